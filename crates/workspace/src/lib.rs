@@ -5,6 +5,7 @@
 
 mod baseline;
 mod check;
+mod discover;
 mod folders;
 mod generated;
 mod msbuild;

@@ -14,21 +14,20 @@ use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 use rustc_hash::FxHashMap;
 
 use crate::folders::Folders;
-use crate::msbuild::{self, Build};
 use crate::problem::confine;
 use crate::references::Finder;
 use crate::settings::{FileSettings, Settings};
-use crate::walk::{self, Listing};
+use crate::walk::Listing;
 use crate::{Overrides, Problem, Progress, generated, paths, read};
 
 pub struct Workspace {
     pub(crate) overrides: Overrides,
     pub(crate) pool: ThreadPool,
     pub(crate) problems: Vec<Problem>,
-    folders: Folders,
-    settings: Settings,
+    pub(crate) folders: Folders,
+    pub(crate) settings: Settings,
     assemblies: Arc<Finder>,
-    listings: FxHashMap<PathBuf, Arc<Listing>>,
+    pub(crate) listings: FxHashMap<PathBuf, Arc<Listing>>,
     /// Keyed by the path's bytes, which hash several times faster than its components.
     on_disk: FxHashMap<OsString, Loaded>,
     /// Roots for the files that are in no repository or solution.
@@ -112,19 +111,6 @@ impl Workspace {
         })
     }
 
-    /// The source files that folders, solutions, projects and file names stand for, sorted. What cannot be found
-    /// is reported by the next [`check`](Self::check).
-    pub fn find(&mut self, named: &[PathBuf]) -> Vec<PathBuf> {
-        let mut files = Vec::new();
-        for path in named.iter().map(|path| paths::resolve(path)) {
-            if let Err(problem) = self.expand(&path, &mut files) {
-                self.problems.push(problem);
-            }
-        }
-        paths::sort(&mut files);
-        files
-    }
-
     /// Uses `text` instead of the file, which need not exist, until [`revert`](Self::revert).
     pub fn set_text(&mut self, path: &Path, text: String) -> Result<Arc<SourceFile>, Problem> {
         let source = Arc::new(self.pool.install(|| skim(path, text))?);
@@ -183,41 +169,6 @@ impl Workspace {
             source: &source,
         };
         self.pool.install(|| confine(path, || work(analysis)))
-    }
-
-    fn expand(&mut self, path: &Path, files: &mut Vec<PathBuf>) -> Result<(), Problem> {
-        if path.metadata().map_err(|error| Problem::error(path, error))?.is_dir() {
-            files.extend(self.list_targets(path));
-        } else if paths::has_extension(path, &["sln", "slnx"]) {
-            files.extend(self.find(&msbuild::projects(path)?));
-        } else if paths::has_extension(path, &["csproj"]) {
-            let (sources, problems) =
-                Build::evaluate(path)?.sources(|folder| self.list_targets(folder));
-            files.extend(sources);
-            self.problems.extend(problems);
-        } else if paths::language(path).is_some() {
-            files.push(path.to_owned());
-        } else {
-            return Err(Problem::error(
-                path,
-                "not a C# or Razor file, project, solution or folder",
-            ));
-        }
-        Ok(())
-    }
-
-    fn list_targets(&mut self, folder: &Path) -> Vec<PathBuf> {
-        let listing = self.list(folder);
-        self.problems.extend_from_slice(&listing.problems);
-        listing.files.clone()
-    }
-
-    pub(crate) fn list(&mut self, folder: &Path) -> Arc<Listing> {
-        let threads = self.pool.current_num_threads();
-        self.listings
-            .entry(folder.to_owned())
-            .or_insert_with(|| Arc::new(walk::list(folder, threads)))
-            .clone()
     }
 
     pub(crate) fn root_of(&mut self, file: &Path) -> Option<Arc<Path>> {

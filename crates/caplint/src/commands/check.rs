@@ -28,12 +28,8 @@ pub struct Arguments {
     #[arg(long, short = 'j', value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
 
-    /// Repair the findings that a copy cures, and report the rest
-    #[arg(long, conflicts_with_all = ["write_baseline"], help_heading = "Repairs")]
-    fix: bool,
-    /// Print what --fix would change as a unified diff, and change nothing
-    #[arg(long, conflicts_with_all = ["write_baseline", "format"], help_heading = "Repairs")]
-    diff: bool,
+    #[command(flatten)]
+    repairs: fix::Arguments,
 
     /// Run only these rules (IDs or names, separated by commas)
     #[arg(long, value_name = "RULES", value_delimiter = ',', value_parser = parse_rule, help_heading = "Rules")]
@@ -93,6 +89,7 @@ impl Arguments {
             ignore_suppressions: self.ignore_suppressions,
             unused_suppressions: self.unused_suppressions,
             include_silent: false,
+            unsafe_fixes: self.repairs.unsafe_fixes,
             threads: self.threads.map_or(0, usize::from),
         }
     }
@@ -120,10 +117,10 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
     if let Some(known) = &known {
         known.apply(&mut run);
     }
-    if arguments.diff {
+    if arguments.repairs.diff {
         return fix::diff(&mut workspace, &files, known.as_ref(), run);
     }
-    if arguments.fix {
+    if arguments.repairs.fix {
         run = fix::write(&mut workspace, &files, known.as_ref(), run);
     }
 
@@ -152,7 +149,10 @@ fn files(arguments: &Arguments, workspace: &mut Workspace) -> anyhow::Result<Vec
         arguments.paths.iter().all(is_dash),
         "stdin cannot be checked together with other paths"
     );
-    ensure!(arguments.diff || !arguments.fix, "stdin cannot be repaired in place: use --diff");
+    ensure!(
+        arguments.repairs.diff || !arguments.repairs.fix,
+        "stdin cannot be repaired in place: use --diff"
+    );
     let path = paths::resolve(arguments.stdin_filename.as_deref().unwrap_or(Path::new("stdin.cs")));
     let text = read::text_from(&path, std::io::stdin(), 0).map_err(terminal::failure)?;
     workspace.set_text(&path, text).map_err(terminal::failure)?;

@@ -10,6 +10,20 @@ use similar::TextDiff;
 use crate::report::{Report, count};
 use crate::{Status, terminal};
 
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Arguments {
+    /// Repair the findings that a copy cures, and report the rest
+    #[arg(long, conflicts_with_all = ["write_baseline"], help_heading = "Repairs")]
+    pub fix: bool,
+    /// Print what --fix would change as a unified diff, and change nothing
+    #[arg(long, conflicts_with_all = ["write_baseline", "format"], help_heading = "Repairs")]
+    pub diff: bool,
+    /// With --fix or --diff, also make the repairs that may change what the author meant
+    #[arg(long, help_heading = "Repairs")]
+    pub unsafe_fixes: bool,
+}
+
 /// Repairs the files, and gives what is left to report.
 pub fn write(
     workspace: &mut Workspace,

@@ -57,6 +57,8 @@ pub struct Overrides {
     pub unused_suppressions: bool,
     /// Runs the rules whose severity is `silent` too, as an editor does.
     pub include_silent: bool,
+    /// A repair also makes the fixes that may change what the author meant.
+    pub unsafe_fixes: bool,
     /// The number of worker threads; 0 is one for each core.
     pub threads: usize,
 }
