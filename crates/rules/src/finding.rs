@@ -38,12 +38,31 @@ pub struct Label {
     pub text: String,
 }
 
-/// A repair that changes nothing but the bug. Findings that share a copy carry equal edits.
+/// A repair. Findings that share a copy carry equal edits.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fix {
     pub title: String,
     /// Sorted, and not overlapping.
     pub edits: Vec<Edit>,
+    /// Why it may change what the author meant. A safe repair has no risk.
+    pub risk: Option<String>,
+}
+
+impl Fix {
+    pub fn is_safe(&self) -> bool {
+        self.risk.is_none()
+    }
+
+    /// The grade, as the formats that programs read name it.
+    pub fn applicability(&self) -> &'static str {
+        if self.is_safe() { "safe" } else { "unsafe" }
+    }
+
+    /// The title, with a mark if the repair is unsafe.
+    pub fn heading(&self) -> String {
+        let mark = if self.is_safe() { "" } else { " (unsafe: may change behaviour)" };
+        format!("{}{mark}", self.title)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

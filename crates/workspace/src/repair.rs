@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use caplint_rules::{Edit, apply_edits, merge_fixes};
+use caplint_rules::{Edit, Fix, apply_edits, merge_fixes};
 use caplint_syntax::{SourceFile, Span};
 use rayon::prelude::*;
 
@@ -53,8 +53,7 @@ impl Workspace {
         let mut refused = BTreeMap::new();
         for round in 0..=MAX_ROUNDS {
             let has_fix = |file: &&CheckedFile| {
-                file.diagnostics.iter().any(|diagnostic| diagnostic.finding.fix.is_some())
-                    && !refused.contains_key(&file.path)
+                self.fixes(file).next().is_some() && !refused.contains_key(&file.path)
             };
             let work: Vec<_> = run
                 .files
@@ -104,6 +103,12 @@ impl Workspace {
         self.undo(failed, files, known, run)
     }
 
+    /// The fixes of the grades that were asked for.
+    fn fixes<'a>(&self, file: &'a CheckedFile) -> impl Iterator<Item = &'a Fix> {
+        let fixes = file.diagnostics.iter().filter_map(|found| found.finding.fix.as_ref());
+        fixes.filter(|fix| fix.is_safe() || self.overrides.unsafe_fixes)
+    }
+
     /// One round of fixes on top of the earlier ones.
     fn advance(
         &self,
@@ -121,9 +126,7 @@ impl Workspace {
         if read::decode(path, &repair.after)? != text {
             return Err(refusal(path, CHANGED));
         }
-        let (edits, findings) = merge_fixes(
-            file.diagnostics.iter().filter_map(|diagnostic| diagnostic.finding.fix.as_ref()),
-        );
+        let (edits, findings) = merge_fixes(self.fixes(file));
         if edits.iter().any(|edit| edit.text.contains(char::REPLACEMENT_CHARACTER)) {
             return Err(refusal(path, "a variable's name is in an unknown encoding"));
         }

@@ -13,7 +13,7 @@ use crate::{Status, terminal};
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Arguments {
-    /// Repair the findings that a copy cures, and report the rest
+    /// Make the safe repairs, and report the findings that are left
     #[arg(long, conflicts_with_all = ["write_baseline"], help_heading = "Repairs")]
     pub fix: bool,
     /// Print what --fix would change as a unified diff, and change nothing
@@ -47,13 +47,15 @@ pub fn diff(
 ) -> anyhow::Result<Status> {
     let (repairs, run) = workspace.repair(files, known, run);
     terminal::print(|out| repairs.iter().try_for_each(|repair| write_diff(repair, out)))?;
-    Report::new(&run, false).tell_problems();
+    let report = Report::new(&run, false);
+    report.tell_problems();
     let left = run.files.iter().map(|file| file.diagnostics.len()).sum();
     terminal::tell(&format!(
         "Would repair {}, and leave {}.",
         tally(&repairs),
         count(left, "finding")
     ));
+    report.unsafe_fixes_hint().inspect(|hint| terminal::tell(hint));
     Ok(match super::check::status(&run) {
         Status::Clean if !repairs.is_empty() => Status::Findings,
         status => status,

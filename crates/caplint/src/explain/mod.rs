@@ -67,9 +67,12 @@ impl Document {
     }
 }
 
-fn fix_titles(method: &Method) -> Vec<&str> {
-    let mut titles: Vec<_> =
-        method.findings.iter().filter_map(|finding| Some(&*finding.fix.as_ref()?.title)).collect();
+fn fix_titles(method: &Method) -> Vec<String> {
+    let mut titles: Vec<_> = method
+        .findings
+        .iter()
+        .filter_map(|finding| Some(finding.fix.as_ref()?.heading()))
+        .collect();
     titles.dedup();
     titles
 }

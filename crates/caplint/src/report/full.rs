@@ -58,7 +58,9 @@ fn repair<'a>(file: &'a File, finding: &'a Finding) -> Option<Group<'a>> {
             |edit: &Edit| Some(Patch::new(excerpt.range(edit.span)?, displayable(&edit.text)));
         snippet(excerpt).patches(fix.edits.iter().filter_map(patch))
     });
-    Some(Level::HELP.secondary_title(printable(&fix.title)).elements(snippets))
+    let risk = fix.risk.as_ref().map(|risk| Level::NOTE.message(printable(risk)));
+    let heading = printable(&fix.heading()).into_owned();
+    Some(Level::HELP.secondary_title(heading).elements(snippets).elements(risk))
 }
 
 fn snippet<'a, T: Clone>(excerpt: &Excerpt<'a>) -> Snippet<'a, T> {

@@ -26,7 +26,7 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         .chain(report.run.problems.iter().map(|problem| problem.describe(&report.base)))
         .collect();
     let body = html! {
-        header { h1 { "caplint report" } p.faint { (report.summary()) } }
+        header { h1 { "caplint report" } @for line in report.summary() { p.faint { (phrase(&line)) } } }
         main {
             @if !by_rule.is_empty() {
                 search {
@@ -87,7 +87,11 @@ fn article(file: &File, Diagnostic { finding, severity }: &Diagnostic) -> Markup
             (listing(file.checked.source.text(), &file.lines, &numbers, &marks))
             @for note in &finding.notes { p { span.faint { "Note: " } (phrase(note)) } }
             @match &finding.fix {
-                Some(fix) => { p { span.faint { "Suggested edit: " } (phrase(&fix.title)) } (edit(file, fix)) }
+                Some(fix) => {
+                    p { span.faint { "Suggested edit: " } (phrase(&fix.heading())) }
+                    (edit(file, fix))
+                    @if let Some(risk) = &fix.risk { p { span.faint { "Risk: " } (phrase(risk)) } }
+                }
                 None => p { span.faint { "Help: " } (phrase(&finding.help)) },
             }
         }

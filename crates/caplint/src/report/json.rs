@@ -44,6 +44,8 @@ struct Text<'a> {
 #[derive(Serialize)]
 struct Fix<'a> {
     title: &'a str,
+    applicability: &'a str,
+    risk: Option<&'a str>,
     edits: Vec<Text<'a>>,
 }
 
@@ -54,6 +56,7 @@ struct Summary<'a> {
     excluded: usize,
     suppressed: usize,
     baselined: usize,
+    unsafe_fixes: usize,
     unparsed: usize,
     unparsed_members: Vec<Notice<'a>>,
     problems: Vec<Problem<'a>>,
@@ -88,6 +91,7 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             excluded: run.excluded,
             suppressed: report.suppressed(),
             baselined: run.baselined,
+            unsafe_fixes: report.unsafe_fixes(),
             unparsed: unparsed_members.len(),
             unparsed_members,
             problems: problems.collect(),
@@ -114,6 +118,8 @@ fn finding<'a>(file: &'a File, Diagnostic { finding, severity }: &'a Diagnostic)
         help: &finding.help,
         fix: finding.fix.as_ref().map(|fix| Fix {
             title: &fix.title,
+            applicability: fix.applicability(),
+            risk: fix.risk.as_deref(),
             edits: fix.edits.iter().map(|edit| text(edit.span, &edit.text)).collect(),
         }),
     }

@@ -122,7 +122,7 @@ impl<'a> Report<'a> {
             unused.for_each(|line| terminal::tell(&line));
         }
         self.tell_problems();
-        terminal::tell(&self.summary());
+        self.summary().for_each(|line| terminal::tell(&line));
         Ok(())
     }
 
@@ -163,7 +163,22 @@ impl<'a> Report<'a> {
         self.run.files.iter().map(|file| file.suppressed).sum()
     }
 
-    fn summary(&self) -> String {
+    fn unsafe_fixes(&self) -> usize {
+        let fixes = self.diagnostics().filter_map(|(_, found)| found.finding.fix.as_ref());
+        fixes.filter(|fix| !fix.is_safe()).count()
+    }
+
+    /// How many of the findings have an unsafe repair, if any has.
+    pub fn unsafe_fixes_hint(&self) -> Option<String> {
+        let number = Some(self.unsafe_fixes()).filter(|&number| number > 0)?;
+        Some(format!("`--fix --unsafe-fixes` would make {}.", count(number, "unsafe repair")))
+    }
+
+    fn summary(&self) -> impl Iterator<Item = String> {
+        std::iter::once(self.totals()).chain(self.unsafe_fixes_hint())
+    }
+
+    fn totals(&self) -> String {
         let (run, unparsed, unused) =
             (self.run, self.unparsed().count(), self.unused_suppressions().count());
         let extras = [

@@ -102,7 +102,8 @@ fn fix(file: &File, fix: &Fix) -> Value {
         .iter()
         .map(|edit| json!({ "deletedRegion": region(file.region(edit.span)), "insertedContent": { "text": edit.text } }));
     json!({
-        "description": message(&fix.title),
+        "description": message(&fix.heading()),
+        "properties": { "applicability": fix.applicability(), "risk": fix.risk },
         "artifactChanges": [{ "artifactLocation": artifact(&file.path), "replacements": replacements.collect::<Value>() }],
     })
 }

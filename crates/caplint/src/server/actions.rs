@@ -1,4 +1,4 @@
-//! Quick fixes: a finding's repair, its suppression, and all repairs of the file at once.
+//! Quick fixes: a finding's repair, its suppression, and all safe repairs of the file at once.
 
 use caplint_rules::{Fix, merge_fixes};
 use caplint_workspace::suppression_for;
@@ -27,7 +27,8 @@ pub(super) fn offer(document: &Document, params: &CodeActionParams) -> Vec<CodeA
             .iter()
             .map(|edit| TextEdit { range: places.range(edit.span), new_text: edit.text.clone() });
         let changes = Some([(document.uri.clone(), edits.collect())].into());
-        let mut letters = fix.title.chars();
+        let heading = fix.heading();
+        let mut letters = heading.chars();
         CodeAction {
             title: letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect(),
             kind: Some(CodeActionKind::Custom(kind.into())),
@@ -45,12 +46,12 @@ pub(super) fn offer(document: &Document, params: &CodeActionParams) -> Vec<CodeA
         .filter(|found| lines.contains(&places.range(found.finding.primary.span).start.line));
     for found in here.filter(|_| wanted("quickfix")).take(FINDINGS_OFFERED) {
         let suppression = suppression_for(&checked.source, &found.finding);
-        for (fix, preferred) in [(&found.finding.fix, true), (&suppression, false)] {
+        for (fix, is_repair) in [(&found.finding.fix, true), (&suppression, false)] {
             let Some(fix) = fix else { continue };
             let diagnostics = Some(vec![diagnostics::finding(document, &places, found)]);
             let new = CodeAction {
                 diagnostics,
-                is_preferred: Some(preferred),
+                is_preferred: Some(is_repair && fix.is_safe()),
                 ..action("quickfix", fix)
             };
             if !actions.iter().any(|known: &CodeAction| known.edit == new.edit) {
@@ -58,14 +59,12 @@ pub(super) fn offer(document: &Document, params: &CodeActionParams) -> Vec<CodeA
             }
         }
     }
-    let (edits, _) =
-        merge_fixes(checked.diagnostics.iter().filter_map(|found| found.finding.fix.as_ref()));
+    let fixes = checked.diagnostics.iter().filter_map(|found| found.finding.fix.as_ref());
+    let (edits, _) = merge_fixes(fixes.filter(|fix| fix.is_safe()));
     let edits: Vec<_> = edits.into_iter().cloned().collect();
     if !edits.is_empty() && wanted(FIX_ALL) {
-        actions.push(action(
-            FIX_ALL,
-            &Fix { title: "Fix all of caplint's findings in this file".to_owned(), edits },
-        ));
+        let title = "Fix all of caplint's findings that have a safe repair".to_owned();
+        actions.push(action(FIX_ALL, &Fix { title, edits, risk: None }));
     }
     actions
 }

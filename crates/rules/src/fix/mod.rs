@@ -139,5 +139,5 @@ fn clash(own: (&Placement, &Option<Edit>), other: &(Placement, Option<Edit>)) ->
 
 fn fix(title: String, mut edits: Vec<Edit>) -> Fix {
     edits.sort();
-    Fix { title, edits }
+    Fix { title, edits, risk: None }
 }

@@ -39,5 +39,6 @@ fn with_pragmas(source: &SourceFile, finding: &Finding, open: &str, close: &str)
     starts.into_iter().all(is_directive).then(|| Fix {
         title: format!("Suppress {id} on this line"),
         edits: vec![insert(line.start, disable), insert(line.end, restore)],
+        risk: None,
     })
 }
