@@ -129,9 +129,26 @@ impl References {
         Self { libraries: vec![Arc::<Catalog>::default().shelf(|| paths)], framework: None }
     }
 
+    /// Whether all that has been read through these is the same in `later`, which the same
+    /// [`Catalog`] gave.
+    pub fn hold_in(&self, later: &Self) -> bool {
+        let is_same = |(was, is): (&Arc<Entry>, &Arc<Entry>)| {
+            Arc::ptr_eq(was, is) || was.opened.get().is_none() && was.path == is.path
+        };
+        let holds = |(was, is): (&Arc<Shelf>, &Arc<Shelf>)| {
+            LazyLock::get(&was.0)
+                .is_none_or(|was| was.len() == is.0.len() && was.iter().zip(&*is.0).all(is_same))
+        };
+        self.shelves(true).count() == later.shelves(true).count()
+            && self.shelves(true).zip(later.shelves(true)).all(holds)
+    }
+
+    fn shelves(&self, with_framework: bool) -> impl Iterator<Item = &Arc<Shelf>> {
+        self.libraries.iter().chain(self.framework.iter().filter(move |_| with_framework))
+    }
+
     fn entries(&self, with_framework: bool) -> impl Iterator<Item = &Entry> {
-        let framework = self.framework.iter().filter(move |_| with_framework);
-        self.libraries.iter().chain(framework).flat_map(|shelf| shelf.0.iter().map(Arc::as_ref))
+        self.shelves(with_framework).flat_map(|shelf| shelf.0.iter().map(Arc::as_ref))
     }
 
     pub fn assemblies(&self) -> impl Iterator<Item = &Assembly> {

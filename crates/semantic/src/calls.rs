@@ -6,6 +6,7 @@ use caplint_syntax::Name;
 use caplint_syntax::ast::*;
 use caplint_syntax::outline::{MemberKind, TypeKind, UsingKind};
 
+use crate::index::Methods;
 use crate::{Binding, MemberId, Resolver, Ty, library_types};
 
 /// With an unknown receiver, a name that more methods share than this says nothing.
@@ -197,8 +198,7 @@ impl Resolver<'_> {
         {
             return None;
         }
-        let methods =
-            self.project.methods_named(name, |method| method.is_static && method.is_virtual);
+        let methods = self.project.methods_named(name, Methods::StaticVirtual);
         self.best(methods.map(|id| (id, None)), None, arguments)
     }
 
@@ -206,7 +206,7 @@ impl Resolver<'_> {
         let project = self.project;
         let scope = self.scope();
         let is_common = self.library.has_common_method(name);
-        let mut candidates: Vec<_> = (project.methods_named(name, |method| method.is_extension))
+        let mut candidates: Vec<_> = (project.methods_named(name, Methods::Extension))
             .filter_map(|id| {
                 let namespace = &project.declaration(project.owner(id)?).namespace;
                 let rank =
@@ -221,7 +221,7 @@ impl Resolver<'_> {
     }
 
     fn namesakes(&self, name: &str, arguments: &[Argument]) -> Callee {
-        let methods = self.project.methods_named(name, |method| !method.is_static);
+        let methods = self.project.methods_named(name, Methods::Instance);
         let methods: Vec<_> = methods.take(MAX_NAMESAKES + 1).collect();
         if methods.len() > MAX_NAMESAKES {
             return Callee::Library;

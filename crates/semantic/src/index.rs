@@ -7,73 +7,113 @@ use caplint_syntax::outline::{Member, MemberKind, Outline};
 
 use crate::FileId;
 
-/// A hash, and the place of a type or member in its file's outline.
-type Entry = (u32, FileId, u32);
-
-pub(crate) struct NameIndex {
-    /// Gives each hash and place of one outline.
-    list: fn(&Outline, &mut dyn FnMut(u32, u32)),
-    entries: OnceLock<Vec<Entry>>,
+/// What can be looked up across files.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Index {
+    Types,
+    /// Each type under the name of each of its bases.
+    Derived,
+    Methods(Methods),
+    /// All under the empty name.
+    GlobalUsings,
 }
 
-impl NameIndex {
-    pub fn of_types() -> Self {
-        Self::new(|outline, add| {
-            outline.types.iter().zip(0..).for_each(|(ty, at)| add(Member::hash_of(&ty.name), at));
-        })
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Methods {
+    Instance,
+    Extension,
+    StaticVirtual,
+}
+
+impl Index {
+    const ALL: [Self; 6] = [
+        Self::Types,
+        Self::Derived,
+        Self::Methods(Methods::Instance),
+        Self::Methods(Methods::Extension),
+        Self::Methods(Methods::StaticVirtual),
+        Self::GlobalUsings,
+    ];
+
+    /// Gives each hash and place of one outline.
+    fn list(self, outline: &Outline, mut add: impl FnMut(u32, u32)) {
+        let types = outline.types.iter().zip(0..);
+        match self {
+            Self::Types => types.for_each(|(ty, at)| add(Member::hash_of(&ty.name), at)),
+            Self::Derived => types.for_each(|(ty, at)| {
+                ty.bases.iter().for_each(|base| add(Member::hash_of(&base.name), at))
+            }),
+            Self::Methods(kind) => (outline.members.iter().zip(0..))
+                .filter(|(member, _)| kind.includes(member))
+                .for_each(|(method, at)| add(method.name_hash, at)),
+            Self::GlobalUsings => (outline.usings.iter().zip(0..))
+                .filter(|(using, _)| using.is_global)
+                .for_each(|(_, at)| add(Member::hash_of(""), at)),
+        }
     }
 
-    /// Each type under the name of each of its bases.
-    pub fn of_bases() -> Self {
-        Self::new(|outline, add| {
-            for (ty, at) in outline.types.iter().zip(0..) {
-                ty.bases.iter().for_each(|base| add(Member::hash_of(&base.name), at));
-            }
-        })
-    }
-
-    pub fn of_methods() -> Self {
-        Self::new(|outline, add| {
-            let methods =
-                outline.members.iter().zip(0..).filter(|m| m.0.kind == MemberKind::Method);
-            methods.for_each(|(method, at)| add(method.name_hash, at));
-        })
-    }
-
-    fn new(list: fn(&Outline, &mut dyn FnMut(u32, u32))) -> Self {
-        Self { list, entries: OnceLock::new() }
-    }
-
-    /// The declarations of this name, and perhaps of another with the same hash.
-    pub fn get(
-        &self,
-        files: &[Arc<SourceFile>],
-        name: &str,
-    ) -> impl Iterator<Item = (FileId, u32)> + use<'_> {
-        let entries = self.entries.get_or_init(|| self.sorted(files, |_| true));
-        let hash = Member::hash_of(name);
-        let rest = &entries[entries.partition_point(|entry| entry.0 < hash)..];
-        rest.iter().take_while(move |entry| entry.0 == hash).map(|entry| (entry.1, entry.2))
-    }
-
-    /// Starts from an index of the same files, of which the `changed` ones are listed anew.
-    pub fn inherit(&mut self, earlier: &Self, files: &[Arc<SourceFile>], changed: &[bool]) {
-        let Some(earlier) = earlier.entries.get() else { return };
-        let is_changed = |file: FileId| changed[file.0 as usize];
-        let mut entries = earlier.clone();
-        entries.retain(|entry| !is_changed(entry.1));
-        entries.extend(self.sorted(files, is_changed));
-        // This only has to merge two runs.
-        entries.sort();
-        self.entries = entries.into();
-    }
-
-    fn sorted(&self, files: &[Arc<SourceFile>], wanted: impl Fn(FileId) -> bool) -> Vec<Entry> {
+    fn sorted(self, files: &[Arc<SourceFile>], ids: impl Iterator<Item = usize>) -> Vec<Entry> {
         let mut entries = Vec::new();
-        for (file, id) in files.iter().zip((0..).map(FileId)).filter(|file| wanted(file.1)) {
-            (self.list)(file.outline(), &mut |hash, at| entries.push((hash, id, at)));
+        for id in ids {
+            let file = FileId(id as u32);
+            self.list(files[id].outline(), |hash, at| entries.push(Entry { hash, file, at }));
         }
         entries.sort_unstable();
         entries
+    }
+}
+
+impl Methods {
+    fn includes(self, member: &Member) -> bool {
+        member.kind == MemberKind::Method
+            && match self {
+                Self::Instance => !member.is_static,
+                Self::Extension => member.is_extension,
+                Self::StaticVirtual => member.is_static && member.is_virtual,
+            }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Entry {
+    hash: u32,
+    pub file: FileId,
+    /// The place of the type, member or using in its file's outline.
+    pub at: u32,
+}
+
+/// The entries of each index, in the order of [`Index::ALL`].
+#[derive(Default)]
+pub(crate) struct Indexes([OnceLock<Arc<Vec<Entry>>>; Index::ALL.len()]);
+
+impl Indexes {
+    /// The declarations whose name has this [hash](Member::hash_of).
+    pub fn get(&self, files: &[Arc<SourceFile>], index: Index, hash: u32) -> &[Entry] {
+        let slot = Index::ALL.iter().take_while(|&&other| other != index).count();
+        let entries = self.0[slot].get_or_init(|| index.sorted(files, 0..files.len()).into());
+        let rest = &entries[entries.partition_point(|entry| entry.hash < hash)..];
+        &rest[..rest.partition_point(|entry| entry.hash == hash)]
+    }
+
+    /// The indexes of the files as they are `now`, given that these are of the files `before`.
+    pub fn updated(&self, before: &[Arc<SourceFile>], now: &[Arc<SourceFile>]) -> Self {
+        if before.len() != now.len() {
+            return Self::default();
+        }
+        let changed: Vec<_> =
+            (0..now.len()).filter(|&id| !Arc::ptr_eq(&before[id], &now[id])).collect();
+        Self(std::array::from_fn(|slot| {
+            let Some(entries) = self.0[slot].get() else { return OnceLock::new() };
+            let [old, new] =
+                [before, now].map(|files| Index::ALL[slot].sorted(files, changed.iter().copied()));
+            if old == new {
+                return entries.clone().into();
+            }
+            let is_kept = |entry: &Entry| changed.binary_search(&(entry.file.0 as usize)).is_err();
+            let mut entries: Vec<_> = entries.iter().copied().filter(is_kept).chain(new).collect();
+            // This only has to merge two runs.
+            entries.sort();
+            Arc::new(entries).into()
+        }))
     }
 }

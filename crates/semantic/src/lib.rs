@@ -11,6 +11,7 @@ mod library_types;
 mod overloads;
 mod project;
 mod razor;
+mod reads;
 mod scope;
 mod types;
 
@@ -19,4 +20,5 @@ pub use calls::{Call, Callee, Method, Receiver};
 pub use inference::{BoundMember, Library, Resolver};
 pub use library_types::is_named_like_an_interface;
 pub use project::{FileId, MemberId, Project, TypeId};
+pub use reads::Reads;
 pub use types::{Ty, TypeCache};

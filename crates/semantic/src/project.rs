@@ -1,13 +1,15 @@
 //! The files that can see each other, and an index of their declarations by name.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use caplint_assembly::References;
 use caplint_syntax::ast::Tree;
 use caplint_syntax::outline::{Member, TypeDecl, Using};
 use caplint_syntax::{ParseError, Signature, SourceFile, Trees};
 
-use crate::index::NameIndex;
+use crate::index::{Entry, Index, Indexes, Methods};
+use crate::razor::Placements;
+use crate::reads::{Reads, Recorder};
 
 /// The index of a file in its project.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,26 +29,25 @@ pub struct MemberId {
 }
 
 /// Files sorted by path, so that of two namesakes the one with the nearer id is in a nearer folder.
+#[derive(Clone)]
 pub struct Project {
-    files: Vec<Arc<SourceFile>>,
-    types: NameIndex,
-    derived: NameIndex,
-    methods: NameIndex,
+    files: Arc<[Arc<SourceFile>]>,
+    indexes: Arc<Indexes>,
     trees: Option<Arc<Trees>>,
-    global_usings: OnceLock<Vec<(FileId, usize)>>,
     references: Arc<dyn Fn(FileId) -> References + Send + Sync>,
+    pub(crate) placements: Option<Arc<Placements>>,
+    recorder: Option<Arc<Recorder>>,
 }
 
 impl Project {
     pub fn new(files: Vec<Arc<SourceFile>>) -> Self {
         Self {
-            files,
-            types: NameIndex::of_types(),
-            derived: NameIndex::of_bases(),
-            methods: NameIndex::of_methods(),
+            files: files.into(),
+            indexes: Arc::default(),
             trees: None,
-            global_usings: OnceLock::new(),
             references: Arc::new(|_| References::default()),
+            placements: None,
+            recorder: None,
         }
     }
 
@@ -60,16 +61,36 @@ impl Project {
 
     /// Takes over what still holds of an earlier state of the project, and from then on remembers
     /// the trees of members.
-    pub fn after(mut self, earlier: &Project) -> Self {
-        self.trees = Some(earlier.trees.clone().unwrap_or_default());
-        if self.files.len() == earlier.files.len() {
-            let is_changed = |(now, then): (_, _)| !Arc::ptr_eq(now, then);
-            let changed: Vec<_> = self.files.iter().zip(&earlier.files).map(is_changed).collect();
-            self.types.inherit(&earlier.types, &self.files, &changed);
-            self.derived.inherit(&earlier.derived, &self.files, &changed);
-            self.methods.inherit(&earlier.methods, &self.files, &changed);
+    pub(crate) fn after(files: Vec<Arc<SourceFile>>, earlier: Option<&Project>) -> Self {
+        let Some(earlier) = earlier else { return Self::new(files) };
+        Self {
+            indexes: Arc::new(earlier.indexes.updated(&earlier.files, &files)),
+            trees: Some(earlier.trees.clone().unwrap_or_default()),
+            ..Self::new(files)
         }
-        self
+    }
+
+    /// The same project, which notes what is read of it for [`take_reads`](Self::take_reads).
+    pub fn recording(&self) -> Self {
+        Self { recorder: Some(Arc::new(Recorder::new())), ..self.clone() }
+    }
+
+    /// `None` unless the project is [`recording`](Self::recording).
+    pub fn take_reads(&self) -> Option<Reads> {
+        self.recorder.as_deref().map(Recorder::take)
+    }
+
+    /// This read is not recorded.
+    pub(crate) fn files(&self) -> &[Arc<SourceFile>] {
+        &self.files
+    }
+
+    pub(crate) fn entries(&self, index: Index, hash: u32) -> &[Entry] {
+        let found = self.indexes.get(&self.files, index, hash);
+        if let Some(recorder) = &self.recorder {
+            recorder.lookup(&self.files, index, hash, found);
+        }
+        found
     }
 
     pub(crate) fn parse(&self, id: MemberId) -> Result<Tree, ParseError> {
@@ -78,10 +99,17 @@ impl Project {
     }
 
     pub fn references(&self, file: FileId) -> References {
-        (self.references)(file)
+        let references = (self.references)(file);
+        if let Some(recorder) = &self.recorder {
+            recorder.references(&self.files, file, &references);
+        }
+        references
     }
 
     pub fn file(&self, id: FileId) -> &SourceFile {
+        if let Some(recorder) = &self.recorder {
+            recorder.file(&self.files, id);
+        }
         &self.files[id.0 as usize]
     }
 
@@ -147,40 +175,37 @@ impl Project {
             .filter(move |&member| self.name(member) == name)
     }
 
-    fn file_ids(&self) -> impl Iterator<Item = FileId> + use<> {
-        (0..self.files.len() as u32).map(FileId)
+    /// The declarations of this name, and perhaps of another with the same hash.
+    fn named(&self, index: Index, name: &str) -> impl Iterator<Item = (FileId, u32)> + use<'_> {
+        self.entries(index, Member::hash_of(name)).iter().map(|entry| (entry.file, entry.at))
     }
 
     pub(crate) fn types_named(&self, name: &str) -> impl Iterator<Item = TypeId> {
-        let types = self.types.get(&self.files, name).map(|(file, index)| TypeId { file, index });
+        let types = self.named(Index::Types, name).map(|(file, index)| TypeId { file, index });
         types.filter(move |&id| self.declaration(id).name == name)
     }
 
     /// The types that list a base of this name.
     pub(crate) fn types_deriving(&self, name: &str) -> impl Iterator<Item = TypeId> {
-        self.derived.get(&self.files, name).map(|(file, index)| TypeId { file, index })
+        self.named(Index::Derived, name).map(|(file, index)| TypeId { file, index })
     }
 
-    /// The `wanted` methods of this name. Telling a name for sure takes the text of its file.
+    /// Telling a name for sure takes the text of its file.
     pub(crate) fn methods_named(
         &self,
         name: &str,
-        wanted: fn(&Member) -> bool,
+        kind: Methods,
     ) -> impl Iterator<Item = MemberId> {
         let methods =
-            self.methods.get(&self.files, name).map(|(file, index)| MemberId { file, index });
-        methods.filter(move |&id| wanted(self.member(id)) && self.name(id) == name)
+            self.named(Index::Methods(kind), name).map(|(file, index)| MemberId { file, index });
+        methods.filter(move |&id| self.name(id) == name)
     }
 
     /// The usings of a file, then the project's global ones.
     pub(crate) fn usings(&self, file: FileId) -> impl Iterator<Item = &Using> {
         let own = |file| &self.file(file).outline().usings;
-        let global = self.global_usings.get_or_init(|| {
-            let all =
-                self.file_ids().flat_map(|file| (0..own(file).len()).map(move |at| (file, at)));
-            all.filter(|&(file, at)| own(file)[at].is_global).collect()
-        });
-        own(file).iter().chain(global.iter().map(move |&(file, at)| &own(file)[at]))
+        let global = self.named(Index::GlobalUsings, "");
+        own(file).iter().chain(global.map(move |(file, at)| &own(file)[at as usize]))
     }
 
     /// Every declaration of the same type, this one first.

@@ -7,12 +7,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use caplint_syntax::outline::MemberKind;
+use caplint_syntax::outline::{MemberKind, Using};
 use caplint_syntax::razor::Components;
 use caplint_syntax::{Language, Name, SourceFile, TypeRef};
 use rustc_hash::FxHashMap;
 
-use crate::Project;
+use crate::{Project, Reads};
 
 /// A component's bases are searched for a parameter through this many declarations.
 const MAX_DECLARATIONS: usize = 64;
@@ -20,24 +20,111 @@ const MAX_DECLARATIONS: usize = 64;
 impl Project {
     /// A project of files that are at `paths`, which matters to the Razor files among them.
     pub fn with_paths(paths: &[PathBuf], files: Vec<Arc<SourceFile>>) -> Self {
+        Self::with_paths_after(paths, files, None)
+    }
+
+    /// Builds on an `earlier` state of the project. A Razor file that reads as it did there is the
+    /// same file, so the [`Reads`] of it still hold.
+    pub fn with_paths_after(
+        paths: &[PathBuf],
+        files: Vec<Arc<SourceFile>>,
+        earlier: Option<&Project>,
+    ) -> Self {
         if files.iter().all(|file| file.razor().is_none()) {
-            return Self::new(files);
+            return Self::after(files, earlier);
         }
+        let known = earlier.and_then(|earlier| earlier.placements.as_deref());
         let places = Places::new(paths, &files);
-        let place = |index: usize, file: &Arc<SourceFile>| match file.razor() {
-            Some(_) => places.place(index, SourceFile::clone(file)),
-            None => file.clone(),
-        };
-        let mut placed: Vec<_> =
-            files.iter().enumerate().map(|(at, file)| place(at, file)).collect();
-        // The first reading errs towards closures, so the second is needed only where it found one.
-        let first = Self::new(placed.clone());
-        for (index, file) in placed.iter_mut().enumerate() {
-            if file.language() == Language::RazorComponent && file.has_candidates() {
-                *file = places.place(index, file.with_components(&first));
+        let mut read = files.clone();
+        let mut placed = Vec::new();
+        for (index, source) in files.iter().enumerate().filter(|(_, file)| file.razor().is_some()) {
+            let place = places.of(index);
+            let same = known.and_then(|known| known.files.get(&address(source)));
+            let file = same.filter(|same| same.place == place).cloned().unwrap_or_else(|| {
+                let first = place.apply(SourceFile::clone(source));
+                Arc::new(Placed { source: source.clone(), place, first, second: None })
+            });
+            read[index] = file.first.clone();
+            placed.push((index, file));
+        }
+        let first = Self::after(read.clone(), known.map(|known| &known.first));
+        for (index, file) in &mut placed {
+            // The first reading errs towards closures, so the second is needed only where it found one.
+            if file.first.language() == Language::RazorComponent && file.first.has_candidates() {
+                read[*index] = Placed::second_reading(file, &first);
             }
         }
-        Self::new(placed)
+        let placed = placed.into_iter().map(|(_, file)| (address(&file.source), file)).collect();
+        let mut project = Self::after(read, earlier);
+        project.placements = Some(Arc::new(Placements { first, files: placed }));
+        project
+    }
+}
+
+/// How the Razor files of a project were read.
+pub(crate) struct Placements {
+    /// The project of the first readings.
+    first: Project,
+    /// By the [`address`] of the source.
+    files: FxHashMap<usize, Arc<Placed>>,
+}
+
+fn address(source: &Arc<SourceFile>) -> usize {
+    Arc::as_ptr(source).addr()
+}
+
+struct Placed {
+    source: Arc<SourceFile>,
+    place: Place,
+    first: Arc<SourceFile>,
+    /// The reading in the light of the components, with what was asked about them.
+    second: Option<(Arc<SourceFile>, Reads)>,
+}
+
+impl Placed {
+    fn second_reading(file: &mut Arc<Self>, components: &Project) -> Arc<SourceFile> {
+        if let Some((second, _)) = file.second.as_ref().filter(|read| read.1.hold_in(components)) {
+            return second.clone();
+        }
+        let components = components.recording();
+        let second = file.place.apply(file.source.with_components(&components));
+        *file = Arc::new(Self {
+            source: file.source.clone(),
+            place: file.place.clone(),
+            first: file.first.clone(),
+            second: components.take_reads().map(|reads| (second.clone(), reads)),
+        });
+        second
+    }
+}
+
+/// What the class of a Razor file takes from the files around it.
+#[derive(Clone, PartialEq)]
+struct Place {
+    name: Name,
+    namespace: Name,
+    usings: Vec<Using>,
+    /// The base class, then the classes of the imports files. Empty for an imports file.
+    bases: Vec<TypeRef>,
+}
+
+impl Place {
+    fn apply(&self, mut file: SourceFile) -> Arc<SourceFile> {
+        let outline = file.outline_mut();
+        outline.usings.extend_from_slice(&self.usings);
+        outline.types.iter_mut().for_each(|ty| ty.namespace = self.namespace.clone());
+        if let Some(class) = outline.types.first_mut() {
+            class.name = self.name.clone();
+            match self.bases.split_first() {
+                Some((base, imports)) => {
+                    class.bases.retain(|other| other != base);
+                    class.bases.insert(0, base.clone());
+                    class.bases.extend_from_slice(imports);
+                }
+                None => class.bases.clear(),
+            }
+        }
+        Arc::new(file)
     }
 }
 
@@ -71,9 +158,9 @@ impl<'a> Places<'a> {
         if is_imports(path) { format!("{name}{index}").into() } else { name }
     }
 
-    fn place(&self, index: usize, mut file: SourceFile) -> Arc<SourceFile> {
+    fn of(&self, index: usize) -> Place {
         let path = &self.paths[index];
-        let is_component = file.language() == Language::RazorComponent;
+        let is_component = self.files[index].language() == Language::RazorComponent;
         // Nearest first.
         let imports: Vec<usize> = (folder(path).ancestors())
             .filter_map(|folder| self.imports.get(&(folder, is_component)).copied())
@@ -93,23 +180,13 @@ impl<'a> Places<'a> {
                 .filter(|_| file.razor().is_some_and(|razor| razor.inherits))
         });
         let default = TypeRef::named(if is_component { "ComponentBase" } else { "RazorPage" });
-
-        let outline = file.outline_mut();
-        let usings = imports.iter().flat_map(|&other| &self.files[other].outline().usings);
-        outline.usings.extend(usings.cloned());
-        outline.types.iter_mut().for_each(|ty| ty.namespace = namespace.clone());
-        if let Some(class) = outline.types.first_mut() {
-            class.name = name;
-            if is_imports(path) {
-                class.bases.clear();
-            } else {
-                let base = inherited.unwrap_or(&default);
-                class.bases.retain(|other| other != base);
-                class.bases.insert(0, base.clone());
-                class.bases.extend(imports.iter().map(|&i| TypeRef::named(&self.class_name(i))));
-            }
+        let mut bases = Vec::new();
+        if !is_imports(path) {
+            bases.push(inherited.cloned().unwrap_or(default));
+            bases.extend(imports.iter().map(|&other| TypeRef::named(&self.class_name(other))));
         }
-        Arc::new(file)
+        let usings = imports.iter().flat_map(|&other| &self.files[other].outline().usings);
+        Place { name, namespace, usings: usings.cloned().collect(), bases }
     }
 
     fn declared_namespace(&self, index: usize) -> Option<&Name> {

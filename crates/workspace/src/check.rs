@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use caplint_rules::{Checker, FileReport, Finding, Rule, Skipped};
+use caplint_rules::{Checker, FileReport, Finding, Options, Rule, Skipped};
 use caplint_syntax::SourceFile;
 use rayon::prelude::*;
 
 use crate::problem::confine;
 use crate::settings::FileSettings;
 use crate::suppress::Suppressions;
+use crate::workspace::Context;
 use crate::{Level, Overrides, Problem, Severity, UnusedSuppression, Workspace};
 
 #[derive(Default)]
@@ -66,6 +67,17 @@ struct Target<'a> {
     source: Arc<SourceFile>,
 }
 
+/// The files of one project that are to be checked, by their options.
+pub(crate) struct Groups<'a>(Vec<(Options, Vec<Target<'a>>)>);
+
+impl Groups<'_> {
+    pub fn need_project(&self) -> bool {
+        self.0.iter().any(|(options, targets)| {
+            targets.iter().any(|target| options.needs_project(&target.source))
+        })
+    }
+}
+
 impl Workspace {
     /// Checks files from [`find`](Self::find) or [`set_text`](Self::set_text).
     pub fn check(&mut self, files: &[PathBuf], progress: &dyn Progress) -> Run {
@@ -75,20 +87,22 @@ impl Workspace {
             by_root.entry(self.root_of(file)).or_default().push(file.clone());
         }
         for (root, files) in by_root {
-            self.check_project(root.as_deref(), &files, progress, &mut run);
+            let groups = self.groups(&files, progress, &mut run);
+            let root = root.as_deref().filter(|_| groups.need_project());
+            let context = self.context(root, files.clone(), progress);
+            self.check_in(&context, groups, progress, &mut run);
         }
         run.files.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
         run.problems = self.take_problems();
         run
     }
 
-    fn check_project(
+    pub(crate) fn groups<'a>(
         &mut self,
-        root: Option<&Path>,
-        files: &[PathBuf],
+        files: &'a [PathBuf],
         progress: &dyn Progress,
         run: &mut Run,
-    ) {
+    ) -> Groups<'a> {
         let mut by_options: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for target in self.targets(files, progress, run) {
             by_options.entry(target.settings.options_key()).or_default().push(target);
@@ -98,12 +112,17 @@ impl Workspace {
             .map(|targets| (targets[0].settings.options(&self.overrides), targets))
             .collect();
         progress.expect(groups.iter().map(|(_, targets)| targets.len()).sum());
+        Groups(groups)
+    }
 
-        let needs_callees = groups.iter().any(|(options, targets)| {
-            targets.iter().any(|target| options.needs_project(&target.source))
-        });
-        let context = self.context(root.filter(|_| needs_callees), files.to_vec(), progress);
-        for (options, targets) in groups {
+    pub(crate) fn check_in(
+        &mut self,
+        context: &Context,
+        groups: Groups,
+        progress: &dyn Progress,
+        run: &mut Run,
+    ) {
+        for (options, targets) in groups.0 {
             let check_all = || -> Vec<_> {
                 let checker = Checker::new(&context.project, &options);
                 let check = |target: Target| {

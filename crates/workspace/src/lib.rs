@@ -1,13 +1,15 @@
 //! Everything between the disk and the analysis: finding and reading files, settings, suppressions and threads.
 //!
 //! A front end makes a [`Workspace`], asks it to [`find`](Workspace::find) files and to [`check`](Workspace::check)
-//! them. Nothing here prints. Every path that this crate hands out is absolute, in the form of [`paths::resolve`].
+//! them. An editor uses a [`LiveWorkspace`]. Nothing here prints. Every path that this crate hands out is absolute, in
+//! the form of [`paths::resolve`].
 
 mod baseline;
 mod check;
 mod discover;
 mod folders;
 mod generated;
+mod live;
 mod msbuild;
 mod nearby;
 pub mod paths;
@@ -23,6 +25,7 @@ mod write;
 
 pub use baseline::Baseline;
 pub use check::{CheckedFile, Diagnostic, Progress, Run};
+pub use live::{Inputs, LiveWorkspace};
 pub use problem::{Level, Problem};
 pub use repair::Repair;
 pub use settings::{Overrides, Severity, category, parse_rule};

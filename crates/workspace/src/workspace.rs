@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
+use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -11,7 +12,7 @@ use caplint_semantic::{FileId, Project};
 use caplint_syntax::{Language, SourceFile};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::folders::Folders;
 use crate::problem::confine;
@@ -29,27 +30,32 @@ pub struct Workspace {
     assemblies: Arc<Finder>,
     pub(crate) listings: FxHashMap<PathBuf, Arc<Listing>>,
     /// Keyed by the path's bytes, which hash several times faster than its components.
-    on_disk: FxHashMap<OsString, Loaded>,
-    /// Roots for the files that are in no repository or solution.
-    fallback_roots: Vec<Arc<Path>>,
+    pub(crate) on_disk: FxHashMap<OsString, Loaded>,
+    /// Whether each text that is read is hashed, for [`Loaded::was_read_as`].
+    pub(crate) takes_digests: bool,
+    /// Roots for the files that are in no repository or solution. Of nested ones, the outer comes first.
+    pub(crate) fallback_roots: BTreeSet<Arc<Path>>,
     /// Text that stands in for what is on disk.
-    unsaved: FxHashMap<OsString, Arc<SourceFile>>,
+    pub(crate) unsaved: FxHashMap<OsString, Arc<SourceFile>>,
     /// The last project that was put together, which the next one can build on.
-    last: Option<Arc<Project>>,
+    last: Option<Context>,
 }
 
-struct Loaded {
-    source: Result<Arc<SourceFile>, Problem>,
+pub(crate) struct Loaded {
+    pub source: Result<Arc<SourceFile>, Problem>,
     stamp: Option<Stamp>,
+    digest: Option<u64>,
     /// A comment at its top says that it is generated.
     is_generated: bool,
 }
 
 impl Loaded {
-    fn read(file: &Path) -> Self {
+    fn read(file: &Path, takes_digest: bool) -> Self {
         let before = stamp(file);
         let mut source = read::text(file).and_then(|text| skim(file, text));
         let is_generated = source.as_ref().is_ok_and(|source| generated::by_header(source.text()));
+        let digest =
+            source.as_ref().ok().filter(|_| takes_digest).map(|source| digest(source.text()));
         if let Ok(source) = &mut source
             && source.razor().is_none()
             && (is_generated || !source.has_candidates())
@@ -57,8 +63,21 @@ impl Loaded {
             let file = file.to_owned();
             source.forget_text(move || read::text(&file).ok().filter(|_| stamp(&file) == before));
         }
-        Self { source: source.map(Arc::new), stamp: before, is_generated }
+        Self { source: source.map(Arc::new), stamp: before, digest, is_generated }
     }
+
+    /// Whether the outline is of this text. The source's own text cannot tell, since it may have been read later.
+    pub fn was_read_as(&self, text: &str) -> bool {
+        self.digest == Some(digest(text))
+    }
+
+    pub fn is_current(&self, file: &Path) -> bool {
+        self.source.is_ok() && self.stamp == stamp(file)
+    }
+}
+
+fn digest(text: &str) -> u64 {
+    FxBuildHasher.hash_one(text)
 }
 
 /// A file's time and size, taken before it was read.
@@ -78,13 +97,18 @@ pub struct Analysis<'a> {
 }
 
 /// The files among which callees are looked up.
+#[derive(Clone)]
 pub(crate) struct Context {
-    pub project: Arc<Project>,
+    pub project: Project,
     /// Sorted; the index is the file's ID.
     paths: Arc<[PathBuf]>,
 }
 
 impl Context {
+    pub fn recording(&self) -> Self {
+        Self { project: self.project.recording(), paths: self.paths.clone() }
+    }
+
     /// Only for a file that the context was built with, and that could be read.
     pub fn id(&self, path: &Path) -> FileId {
         FileId(self.paths.partition_point(|known| known.as_os_str() < path.as_os_str()) as u32)
@@ -105,7 +129,8 @@ impl Workspace {
             settings: Settings::default(),
             listings: FxHashMap::default(),
             on_disk: FxHashMap::default(),
-            fallback_roots: Vec::new(),
+            takes_digests: false,
+            fallback_roots: BTreeSet::new(),
             unsaved: FxHashMap::default(),
             last: None,
         })
@@ -124,20 +149,7 @@ impl Workspace {
         self.on_disk.remove(path.as_os_str());
     }
 
-    /// Looks up callees in `folder` for the files under it that are in no repository or solution.
-    pub fn add_fallback_root(&mut self, folder: &Path) {
-        self.fallback_roots.push(folder.into());
-    }
-
-    /// Catches up with the disk. Only the sources that have changed are read again.
-    pub fn refresh(&mut self) {
-        self.on_disk
-            .retain(|file, loaded| loaded.source.is_ok() && loaded.stamp == stamp(Path::new(file)));
-        self.listings.clear();
-        self.refresh_settings();
-    }
-
-    pub fn refresh_settings(&mut self) {
+    pub(crate) fn refresh_settings(&mut self) {
         self.folders = Folders::default();
         self.settings = Settings::default();
         self.assemblies = Arc::new(self.assemblies.refreshed());
@@ -196,7 +208,7 @@ impl Workspace {
             .collect();
         progress.expect(missing.len());
         let load = |&file: &&Path| {
-            let loaded = Loaded::read(file);
+            let loaded = Loaded::read(file, self.takes_digests);
             progress.advance();
             (file.as_os_str().to_owned(), loaded)
         };
@@ -229,14 +241,24 @@ impl Workspace {
         }
     }
 
-    /// The project of `files` and of everything under `root`. A file that cannot be read is left out; that is an
-    /// error only where the file itself is to be checked.
+    /// The project of `files` and of everything under `root`.
     pub(crate) fn context(
         &mut self,
         root: Option<&Path>,
-        mut files: Vec<PathBuf>,
+        files: Vec<PathBuf>,
         progress: &dyn Progress,
     ) -> Context {
+        let (files, last) = (self.files_with(root, files), self.last.take());
+        let context = self.assemble(files, last.as_ref(), progress);
+        self.last.insert(context).clone()
+    }
+
+    /// `files` and everything under `root`, sorted.
+    pub(crate) fn files_with(
+        &mut self,
+        root: Option<&Path>,
+        mut files: Vec<PathBuf>,
+    ) -> Vec<PathBuf> {
         if let Some(root) = root {
             files.extend_from_slice(&self.list(root).files);
         }
@@ -246,22 +268,28 @@ impl Workspace {
             None => self.root_of(file).is_none(),
         }));
         paths::sort(&mut files);
+        files
+    }
+
+    /// The project of just these sorted files. A file that cannot be read is left out; that is an error only where
+    /// the file itself is to be checked.
+    pub(crate) fn assemble(
+        &mut self,
+        files: Vec<PathBuf>,
+        earlier: Option<&Context>,
+        progress: &dyn Progress,
+    ) -> Context {
         self.load(files.iter().map(PathBuf::as_path), progress);
         let readable = files
             .into_iter()
             .filter_map(|file| self.source(&file).ok().map(|source| (file, source)));
         let (paths, sources): (Vec<_>, _) = readable.unzip();
-        let project = self.pool.install(|| Project::with_paths(&paths, sources));
+        let earlier = earlier.map(|earlier| &earlier.project);
+        let project = self.pool.install(|| Project::with_paths_after(&paths, sources, earlier));
         let paths: Arc<[PathBuf]> = paths.into();
         let (finder, files) = (self.assemblies.clone(), paths.clone());
         let references = move |id: FileId| finder.references_of(&files[id.0 as usize]);
-        let project = project.with_references(references);
-        let project = Arc::new(match &self.last {
-            Some(last) => project.after(last),
-            None => project,
-        });
-        self.last = Some(project.clone());
-        Context { project, paths }
+        Context { project: project.with_references(references), paths }
     }
 
     pub(crate) fn take_problems(&mut self) -> Vec<Problem> {

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use caplint_syntax::{LineIndex, Span};
-use caplint_workspace::{CheckedFile, Problem, paths};
-use lsp_types::{Position, Range, TextDocumentContentChangeEvent as Change, TextDocumentItem, Uri};
+use caplint_workspace::{CheckedFile, Inputs, Problem, paths};
+use lsp_types::{Position, Range, TextDocumentItem, Uri};
+use serde::Deserialize;
 use url::Url;
 
 pub(super) struct Document {
@@ -12,12 +13,18 @@ pub(super) struct Document {
     pub path: PathBuf,
     pub version: i32,
     pub text: String,
-    /// Whether the workspace has yet to get this text.
-    pub edited: bool,
     /// The last check. `None` for a generated or excluded file.
     pub checked: Option<CheckedFile>,
-    /// What the user has been told already.
-    pub problems: Vec<Problem>,
+    pub inputs: Option<Inputs>,
+    /// What kept the last check from being done.
+    pub errors: Vec<Problem>,
+}
+
+/// The protocol's own type would take a change with a malformed range for the whole text.
+#[derive(Deserialize)]
+pub(super) struct Change {
+    range: Option<Range>,
+    text: String,
 }
 
 impl Document {
@@ -28,21 +35,35 @@ impl Document {
             None => path_of(&uri.0)?,
         };
         paths::language(&path)?;
-        Some(Self { uri, path, version, text, edited: true, checked: None, problems: Vec::new() })
+        Some(Self { uri, path, version, text, checked: None, inputs: None, errors: Vec::new() })
     }
 
     pub fn change(&mut self, version: i32, changes: Vec<Change>) {
-        for change in changes {
-            match change {
-                Change::TextDocumentContentChangePartial(part) => {
-                    let span = self.places().span(part.range);
-                    self.text.replace_range(span.range(), &part.text);
-                }
-                Change::TextDocumentContentChangeWholeDocument(whole) => self.text = whole.text,
-            }
+        for Change { range, text } in changes {
+            let Some(range) = range else {
+                self.text = text;
+                continue;
+            };
+            self.split_pair_at(range.start);
+            self.split_pair_at(range.end);
+            let span = self.places().span(range);
+            self.text.replace_range(span.range(), &text);
         }
         self.version = version;
-        self.edited = true;
+    }
+
+    /// An edit between the halves of a surrogate pair leaves the client with lone ones. U+FFFD stands for each, so
+    /// that both sides still count the same columns.
+    fn split_pair_at(&mut self, position: Position) {
+        let places = self.places();
+        let at = places.offset(position) as usize;
+        let unit_before = Position { character: position.character.saturating_sub(1), ..position };
+        if position.character > 0
+            && places.offset(unit_before) as usize == at
+            && let Some(pair) = self.text[at..].chars().next().filter(|c| c.len_utf16() == 2)
+        {
+            self.text.replace_range(at..at + pair.len_utf8(), "\u{fffd}\u{fffd}");
+        }
     }
 
     pub fn places(&self) -> Places<'_> {

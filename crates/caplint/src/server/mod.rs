@@ -1,28 +1,30 @@
 //! `caplint server`: the Language Server Protocol over stdio. Protocol types stay inside this module.
 //!
-//! One loop handles each message in turn, and checks a stale document whenever no message waits. So a burst of
-//! keystrokes costs one check, and the document being edited goes before the others.
+//! One loop handles each message in turn, and does a step of the [checks](Checks) whenever no message waits.
 
 mod actions;
+mod checks;
 mod diagnostics;
 mod document;
 mod hover;
+mod transport;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use caplint_explain::glance;
-use caplint_workspace::{Analysis, Level, Overrides, Problem, Workspace};
-use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
+use anyhow::{Context, Result, anyhow};
+use caplint_workspace::{Level, LiveWorkspace};
+use lsp_server::{ErrorCode, Notification, Request, ResponseError};
 use lsp_types::{
-    CodeActionParams, DidChangeTextDocumentParams, DidCloseTextDocumentParams,
-    DidOpenTextDocumentParams, PublishDiagnosticsParams, TextDocumentPositionParams, Uri,
+    CodeActionParams, DidChangeWatchedFilesParams, DidCloseTextDocumentParams,
+    DidOpenTextDocumentParams, TextDocumentPositionParams, VersionedTextDocumentIdentifier,
 };
-use serde::Serialize;
-use serde_json::{Value, from_value, json, to_value};
+use serde_json::{Value, from_value, json};
 
+use self::checks::Checks;
 use self::document::{Document, path_of};
-use crate::{Status, terminal};
+use self::transport::{Event, Inbox, error};
+use crate::Status;
 
 const WATCHED: [&str; 3] = [
     "**/*.{cs,razor,cshtml}",
@@ -31,239 +33,158 @@ const WATCHED: [&str; 3] = [
 ];
 
 pub fn run() -> Result<Status> {
-    let (connection, threads) = Connection::stdio();
-    let status = Server::start(connection)?.serve()?;
-    threads.join()?;
-    Ok(status)
+    let mut server = Server {
+        inbox: Inbox::of_stdin(),
+        phase: Phase::Starting,
+        checks: Checks::new(LiveWorkspace::new().context("cannot start threads")?),
+        can_register_watchers: false,
+    };
+    server.serve()?;
+    // The protocol asks for status 1 from a server that ends without a shutdown.
+    Ok(if server.phase == Phase::ShutDown { Status::Clean } else { Status::Findings })
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    Starting,
+    Running,
+    ShutDown,
 }
 
 struct Server {
-    connection: Connection,
-    workspace: Workspace,
-    /// The open documents, by URI.
-    documents: BTreeMap<String, Document>,
-    /// The URIs of the documents to check, the most urgent first.
-    stale: VecDeque<String>,
-    /// Whether the disk may have changed since it was read.
-    disk_changed: bool,
+    inbox: Inbox,
+    phase: Phase,
+    checks: Checks,
+    can_register_watchers: bool,
 }
 
 impl Server {
-    fn start(connection: Connection) -> Result<Self> {
-        let (id, client) = connection.initialize_start()?;
-        let overrides = Overrides { include_silent: true, ..Overrides::default() };
-        let mut workspace = Workspace::new(overrides).context("cannot start threads")?;
-        let folders = client["workspaceFolders"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .map(|folder| &folder["uri"]);
-        for folder in
-            folders.chain([&client["rootUri"]]).filter_map(Value::as_str).filter_map(path_of)
-        {
-            workspace.add_fallback_root(&folder);
-        }
-        let capabilities = json!({
-            "textDocumentSync": { "openClose": true, "change": 2, "save": true },
-            "hoverProvider": true,
-            "codeActionProvider": { "codeActionKinds": ["quickfix", actions::FIX_ALL] },
-        });
-        let server = json!({ "name": "caplint", "version": env!("CARGO_PKG_VERSION") });
-        connection
-            .initialize_finish(id, json!({ "capabilities": capabilities, "serverInfo": server }))?;
-
-        if client["capabilities"]["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"]
-            == true
-        {
-            let registration = json!({ "registrations": [{
-                "id": "files",
-                "method": "workspace/didChangeWatchedFiles",
-                "registerOptions": { "watchers": WATCHED.map(|pattern| json!({ "globPattern": pattern })) },
-            }] });
-            connection.sender.send(
-                Request::new(0.into(), "client/registerCapability".into(), registration).into(),
-            )?;
-        }
-        Ok(Self {
-            connection,
-            workspace,
-            documents: BTreeMap::new(),
-            stale: VecDeque::new(),
-            disk_changed: false,
-        })
-    }
-
-    fn serve(mut self) -> Result<Status> {
+    fn serve(&mut self) -> std::io::Result<()> {
         loop {
-            if self.connection.receiver.is_empty()
-                && let Some(uri) = self.stale.front().cloned()
-            {
-                self.check_if_stale(&uri)?;
-                continue;
-            }
-            match self.connection.receiver.recv() {
-                Ok(Message::Request(request)) if self.connection.handle_shutdown(&request)? => {
-                    return Ok(Status::Clean);
+            let is_running = self.phase == Phase::Running;
+            let outcome = match self.inbox.next(self.checks.due().filter(|_| is_running)) {
+                Event::Closed => return Ok(()),
+                Event::Notification(notification) if notification.method == "exit" => return Ok(()),
+                Event::Notification(_) if !is_running => Ok(()),
+                Event::Notification(Notification { method, params }) => {
+                    confined(|| self.hear(&method, params))
+                        .with_context(|| format!("`{method}` was ignored"))
                 }
-                Ok(Message::Request(request)) => self.answer(request)?,
-                Ok(Message::Notification(notification)) if notification.method != "exit" => {
-                    if let Err(error) = self.hear(notification) {
-                        terminal::complain(Level::Warning, &format!("{error:#}"));
-                    }
+                Event::Request(request) => {
+                    Ok(transport::respond(json!(request.id), self.answer(request))?)
                 }
-                Ok(Message::Response(_)) => {}
-                // The client left without asking for a shutdown.
-                _ => return Ok(Status::Failure),
+                Event::Malformed(id, error) => Ok(transport::respond(id, Err(error))?),
+                Event::Idle => confined(|| Ok(self.checks.work()?)),
+            };
+            if let Err(error) = outcome {
+                checks::report(Level::Warning, &format!("{error:#}"))?;
             }
         }
     }
 
-    fn answer(&mut self, Request { id, method, params }: Request) -> Result<()> {
-        let result = match method.as_str() {
-            "textDocument/codeAction" => self.code_actions(params),
-            "textDocument/hover" => self.hover(params),
-            _ => return self.send(Response::new_err(id, ErrorCode::MethodNotFound as i32, method)),
-        };
-        self.send(match result {
-            Ok(result) => Response::new_ok(id, result),
-            Err(error) => {
-                Response::new_err(id, ErrorCode::RequestFailed as i32, format!("{error:#}"))
+    fn answer(&mut self, Request { id, method, params }: Request) -> Result<Value, ResponseError> {
+        let refuse = |code, reason| Err(error(code, format!("{method}: {reason}")));
+        let result = match (self.phase, method.as_str()) {
+            (Phase::Starting, "initialize") => Ok(self.initialize(&params)),
+            (Phase::Starting, _) => return refuse(ErrorCode::ServerNotInitialized, "too early"),
+            (Phase::ShutDown, _) => return refuse(ErrorCode::InvalidRequest, "after the shutdown"),
+            (_, "initialize") => return refuse(ErrorCode::InvalidRequest, "sent twice"),
+            (_, "shutdown") => {
+                self.phase = Phase::ShutDown;
+                Ok(Value::Null)
             }
+            // Editors ask for actions after each keystroke, and each answer would cost a check.
+            _ if self.inbox.cancels(&id) => return refuse(ErrorCode::RequestCanceled, "cancelled"),
+            (_, "textDocument/codeAction") => confined(|| {
+                let params: CodeActionParams = from_value(params)?;
+                let document = self.checks.current(&params.text_document.uri.0)?;
+                Ok(json!(document.map(|document| actions::offer(document, &params))))
+            }),
+            (_, "textDocument/hover") => confined(|| {
+                let TextDocumentPositionParams { text_document, position } = from_value(params)?;
+                self.checks.hover(&text_document.uri.0, position)
+            }),
+            _ => return refuse(ErrorCode::MethodNotFound, "not supported"),
+        };
+        result.map_err(|reason| match reason.is::<serde_json::Error>() {
+            true => error(ErrorCode::InvalidParams, reason),
+            false => error(ErrorCode::RequestFailed, format!("{reason:#}")),
         })
     }
 
-    fn code_actions(&mut self, params: Value) -> Result<Value> {
-        let params: CodeActionParams = from_value(params)?;
-        let uri = &params.text_document.uri.0;
-        self.check_if_stale(uri)?;
-        Ok(to_value(self.documents.get(uri).map(|document| actions::offer(document, &params)))?)
+    fn initialize(&mut self, client: &Value) -> Value {
+        self.phase = Phase::Running;
+        let mut roots = folders(&client["workspaceFolders"]);
+        if roots.is_empty() {
+            roots.extend(client["rootUri"].as_str().and_then(path_of));
+        }
+        self.checks.change_folders(&[], &roots);
+        let watching = &client["capabilities"]["workspace"]["didChangeWatchedFiles"];
+        self.can_register_watchers = watching["dynamicRegistration"] == true;
+        json!({
+            "capabilities": {
+                "textDocumentSync": { "openClose": true, "change": 2, "save": true },
+                "hoverProvider": true,
+                "codeActionProvider": { "codeActionKinds": ["quickfix", actions::FIX_ALL] },
+                "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
+            },
+            "serverInfo": { "name": "caplint", "version": env!("CARGO_PKG_VERSION") },
+        })
     }
 
-    fn hover(&mut self, params: Value) -> Result<Value> {
-        let TextDocumentPositionParams { text_document, position } = from_value(params)?;
-        let uri = &text_document.uri.0;
-        self.check_if_stale(uri)?;
-        let Some(document) = self.documents.get(uri).filter(|open| open.checked.is_some()) else {
-            return Ok(Value::Null);
-        };
-        let offset = document.places().offset(position);
-        let look = |Analysis { project, file, options, .. }: Analysis| {
-            glance(project, file, options, offset)
-        };
-        let found = self.workspace.analyse(&document.path, look).map_err(terminal::failure)?;
-        Ok(found.map_or(Value::Null, |glance| hover::of(document, glance)))
-    }
-
-    fn hear(&mut self, Notification { method, params }: Notification) -> Result<()> {
-        match method.as_str() {
+    fn hear(&mut self, method: &str, params: Value) -> Result<()> {
+        match method {
+            "initialized" if std::mem::take(&mut self.can_register_watchers) => {
+                let registration = json!({ "registrations": [{
+                    "id": "files",
+                    "method": "workspace/didChangeWatchedFiles",
+                    "registerOptions": { "watchers": WATCHED.map(|pattern| json!({ "globPattern": pattern })) },
+                }] });
+                let method = "client/registerCapability".to_owned();
+                transport::send(Request::new(0.into(), method, registration))?;
+            }
             "textDocument/didOpen" => {
                 let item = from_value::<DidOpenTextDocumentParams>(params)?.text_document;
-                let uri = item.uri.0.clone();
-                self.documents.extend(Document::open(item).map(|document| (uri.clone(), document)));
-                self.disk_changed = true;
-                self.edited(uri);
+                if let Some(document) = Document::open(item) {
+                    self.checks.open(document);
+                }
             }
             "textDocument/didChange" => {
-                let DidChangeTextDocumentParams { text_document, content_changes } =
-                    from_value(params)?;
-                let uri = text_document.text_document_identifier.uri.0;
-                if let Some(document) = self.documents.get_mut(&uri) {
-                    document.change(text_document.version, content_changes);
-                    self.edited(uri);
-                }
+                let document: VersionedTextDocumentIdentifier =
+                    from_value(params["textDocument"].clone())?;
+                let changes = from_value(params["contentChanges"].clone())?;
+                let uri = document.text_document_identifier.uri.0;
+                self.checks.change(uri, document.version, changes);
             }
             "textDocument/didClose" => {
                 let uri = from_value::<DidCloseTextDocumentParams>(params)?.text_document.uri;
-                if let Some(document) = self.documents.remove(&uri.0) {
-                    self.workspace.revert(&document.path);
-                    self.publish(uri, None, Vec::new())?;
-                    self.all_stale();
+                self.checks.close(uri)?;
+            }
+            "workspace/didChangeWatchedFiles" => {
+                let changes = from_value::<DidChangeWatchedFilesParams>(params)?.changes;
+                for path in changes.iter().filter_map(|change| path_of(&change.uri.0)) {
+                    self.checks.changed_on_disk(&path);
                 }
+                self.checks.doubt_disk();
             }
-            "textDocument/didSave"
-            | "workspace/didChangeWatchedFiles"
-            | "workspace/didChangeConfiguration" => {
-                self.disk_changed = true;
-                self.all_stale();
+            "workspace/didChangeWorkspaceFolders" => {
+                let event = &params["event"];
+                self.checks.change_folders(&folders(&event["removed"]), &folders(&event["added"]));
             }
+            "textDocument/didSave" | "workspace/didChangeConfiguration" => self.checks.doubt_disk(),
             _ => {}
         }
         Ok(())
     }
+}
 
-    /// Any open document may call a helper in the edited one.
-    fn edited(&mut self, uri: String) {
-        self.all_stale();
-        self.stale.retain(|other| *other != uri);
-        self.stale.push_front(uri);
-    }
+/// Those of a list of workspace folders that are on the disk.
+fn folders(list: &Value) -> Vec<PathBuf> {
+    let folders = list.as_array().into_iter().flatten();
+    folders.filter_map(|folder| path_of(folder["uri"].as_str()?)).collect()
+}
 
-    fn all_stale(&mut self) {
-        self.stale = self.documents.keys().cloned().collect();
-    }
-
-    /// Gives the workspace what has changed in the editor and on disk. Not every client watches files, so the
-    /// settings, which are small, are read each time.
-    fn synchronise(&mut self) -> Vec<Problem> {
-        if std::mem::take(&mut self.disk_changed) {
-            self.workspace.refresh();
-        } else {
-            self.workspace.refresh_settings();
-        }
-        let mut problems = Vec::new();
-        for document in self.documents.values_mut() {
-            if std::mem::take(&mut document.edited) {
-                problems
-                    .extend(self.workspace.set_text(&document.path, document.text.clone()).err());
-            }
-        }
-        problems
-    }
-
-    fn check_if_stale(&mut self, uri: &str) -> Result<()> {
-        let Some(index) = self.stale.iter().position(|stale| stale == uri) else { return Ok(()) };
-        self.stale.remove(index);
-        let mut problems = self.synchronise();
-        let Some(document) = self.documents.get_mut(uri) else { return Ok(()) };
-        let mut run = self.workspace.check(std::slice::from_ref(&document.path), &());
-        problems.append(&mut run.problems);
-        // After a failed skim the workspace still has the text of an earlier version.
-        document.checked = run.files.pop().filter(|checked| checked.source.text() == document.text);
-        let known = std::mem::replace(&mut document.problems, problems.clone());
-
-        let (uri, version, diagnostics) =
-            (document.uri.clone(), document.version, diagnostics::of(document));
-        for problem in problems.iter().filter(|problem| !known.contains(problem)) {
-            let (method, kind) = match problem.level {
-                Level::Error => ("window/showMessage", 1),
-                Level::Warning => ("window/logMessage", 2),
-            };
-            let message = format!(
-                "caplint: {}",
-                terminal::printable(&problem.describe(terminal::working_folder()))
-            );
-            self.notify(method, json!({ "type": kind, "message": message }))?;
-        }
-        self.publish(uri, Some(version), diagnostics)
-    }
-
-    fn publish(
-        &self,
-        uri: Uri,
-        version: Option<i32>,
-        diagnostics: Vec<lsp_types::Diagnostic>,
-    ) -> Result<()> {
-        self.notify(
-            "textDocument/publishDiagnostics",
-            PublishDiagnosticsParams { uri, version, diagnostics },
-        )
-    }
-
-    fn notify(&self, method: &str, params: impl Serialize) -> Result<()> {
-        self.send(Notification::new(method.to_owned(), params))
-    }
-
-    fn send(&self, message: impl Into<Message>) -> Result<()> {
-        Ok(self.connection.sender.send(message.into())?)
-    }
+/// A panic costs one message or one step, and not the server.
+fn confined<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(anyhow!("a bug in caplint")))
 }

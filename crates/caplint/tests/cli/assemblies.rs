@@ -1,15 +1,8 @@
 //! Finding and reading assemblies, and `caplint il`.
 
-use std::path::Path;
-
-use crate::sandbox::{BUG, CALLER, Output, Sandbox};
+use crate::sandbox::{BUG, CALLER, Output, Sandbox, fixture};
 
 const PROJECT: &str = r#"<Project Sdk="Microsoft.NET.Sdk" />"#;
-
-fn fixture(name: &str) -> Vec<u8> {
-    std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/assemblies").join(name))
-        .unwrap()
-}
 
 /// [`CALLER`] at `source`, with the library that makes it a bug at `library`.
 fn with_library(source: &str, library: &str) -> Sandbox {

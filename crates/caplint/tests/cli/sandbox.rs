@@ -127,6 +127,12 @@ impl Output {
     }
 }
 
+/// The content of a compiled assembly.
+pub fn fixture(name: &str) -> Vec<u8> {
+    std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/assemblies").join(name))
+        .unwrap()
+}
+
 pub fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
     format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect()
 }

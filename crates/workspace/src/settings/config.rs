@@ -29,6 +29,7 @@ struct Written {
 #[derive(Default)]
 pub(crate) struct Config {
     folder: PathBuf,
+    text: String,
     select: Option<Vec<Rule>>,
     extend_select: Vec<Rule>,
     ignore: Vec<Rule>,
@@ -37,6 +38,13 @@ pub(crate) struct Config {
     pub pedantic: bool,
     pub legacy_foreach: bool,
     pub summaries: Table,
+}
+
+/// The other fields follow from these two.
+impl PartialEq for Config {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.folder, &self.text) == (&other.folder, &other.text)
+    }
 }
 
 impl Config {
@@ -78,6 +86,7 @@ impl Config {
             pedantic: written.pedantic,
             legacy_foreach: written.legacy_foreach,
             summaries: written.summaries,
+            text,
         })
     }
 

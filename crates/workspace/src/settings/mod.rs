@@ -63,6 +63,7 @@ pub struct Overrides {
     pub threads: usize,
 }
 
+#[derive(PartialEq)]
 pub(crate) struct FileSettings {
     pub config: Arc<Config>,
     /// The rules that run. Empty for an excluded file.

@@ -1,0 +1,151 @@
+//! A workspace whose files are open in an editor. It records what each check reads, and checks a file again only when
+//! some of that has changed.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use caplint_semantic::Reads;
+use caplint_syntax::SourceFile;
+use rayon::ThreadPoolBuildError;
+use rustc_hash::FxHashMap;
+
+use crate::settings::FileSettings;
+use crate::workspace::Context;
+use crate::{Analysis, Overrides, Problem, Run, Workspace};
+
+/// `None` for the files that are in no repository, solution or workspace folder.
+type Root = Option<Arc<Path>>;
+
+pub struct LiveWorkspace {
+    workspace: Workspace,
+    /// The last state of each project, which the next one builds on.
+    contexts: FxHashMap<Root, Context>,
+    /// The roots whose context has every change.
+    current: BTreeSet<Root>,
+}
+
+/// All that the check of a file depends on.
+pub struct Inputs {
+    source: Option<Arc<SourceFile>>,
+    settings: Result<FileSettings, Problem>,
+    /// `None` if the check did not need the other files.
+    project: Option<(Root, Reads)>,
+}
+
+impl LiveWorkspace {
+    pub fn new() -> Result<Self, ThreadPoolBuildError> {
+        let mut workspace =
+            Workspace::new(Overrides { include_silent: true, ..Overrides::default() })?;
+        workspace.takes_digests = true;
+        Ok(Self { workspace, contexts: FxHashMap::default(), current: BTreeSet::new() })
+    }
+
+    /// Uses `text` instead of the file until it is closed. A text that is known already changes nothing.
+    pub fn edit(&mut self, path: &Path, text: &str) -> Result<(), Problem> {
+        let known = self.workspace.unsaved.get(path.as_os_str()).or_else(|| {
+            let loaded = self.workspace.on_disk.get(path.as_os_str());
+            loaded.filter(|loaded| loaded.was_read_as(text))?.source.as_ref().ok()
+        });
+        if let Some(same) = known.filter(|known| known.text() == text).cloned() {
+            self.workspace.unsaved.insert(path.into(), same);
+        } else {
+            self.workspace.set_text(path, text.to_owned())?;
+        }
+        self.current.clear();
+        Ok(())
+    }
+
+    /// Goes back to what is on disk, which changes nothing if the file was saved.
+    pub fn close(&mut self, path: &Path) {
+        self.current.clear();
+        let Some(open) = self.workspace.unsaved.get(path.as_os_str()).cloned() else { return };
+        self.workspace.revert(path);
+        self.workspace.load([path].into_iter(), &());
+        let loaded = self.workspace.on_disk.get_mut(path.as_os_str());
+        if let Some(saved) = loaded.filter(|loaded| loaded.was_read_as(open.text())) {
+            saved.source = Ok(open);
+        }
+    }
+
+    /// Has a file read again when it is needed, whatever its size and time say.
+    pub fn changed_on_disk(&mut self, path: &Path) {
+        self.workspace.on_disk.remove(path.as_os_str());
+        self.current.clear();
+    }
+
+    /// Catches up with the disk: lists the folders again, and forgets each source whose size or time has changed.
+    pub fn refresh(&mut self) {
+        self.workspace.on_disk.retain(|file, loaded| loaded.is_current(Path::new(file)));
+        self.workspace.listings.clear();
+        self.refresh_settings();
+    }
+
+    /// Has the settings and the references read again when they are needed.
+    pub fn refresh_settings(&mut self) {
+        self.workspace.refresh_settings();
+        self.current.clear();
+    }
+
+    /// Looks up callees in `folder` for the files under it that are in no repository or solution.
+    pub fn add_folder(&mut self, folder: &Path) {
+        self.workspace.fallback_roots.insert(folder.into());
+        self.current.clear();
+    }
+
+    pub fn remove_folder(&mut self, folder: &Path) {
+        self.workspace.fallback_roots.remove(folder);
+        self.contexts.remove(&Some(folder.into()));
+        self.current.clear();
+    }
+
+    /// Checks an open file, unless the `inputs` of its last check are unchanged.
+    pub fn check_if_stale(&mut self, path: &Path, inputs: &mut Option<Inputs>) -> Option<Run> {
+        let source = self.workspace.unsaved.get(path.as_os_str()).cloned();
+        let settings = self.workspace.settings_of(path);
+        let root = self.workspace.root_of(path);
+        if let Some(last) = inputs
+            && last.source.as_ref().map(Arc::as_ptr) == source.as_ref().map(Arc::as_ptr)
+            && last.settings == settings
+            && (last.project.as_ref()).is_none_or(|(was, reads)| {
+                *was == root && reads.hold_in(&self.context(&root).project)
+            })
+        {
+            return None;
+        }
+
+        let (mut run, files, mut project) = (Run::default(), [path.to_owned()], None);
+        let groups = self.workspace.groups(&files, &(), &mut run);
+        if groups.need_project() {
+            let context = self.context(&root).recording();
+            self.workspace.check_in(&context, groups, &(), &mut run);
+            project = context.project.take_reads().map(|reads| (root, reads));
+        } else {
+            let alone = self.workspace.assemble(files.to_vec(), None, &());
+            self.workspace.check_in(&alone, groups, &(), &mut run);
+        }
+        run.problems = self.workspace.take_problems();
+        *inputs = Some(Inputs { source, settings, project });
+        Some(run)
+    }
+
+    /// As [`Workspace::analyse`], for an open file.
+    pub fn analyse<T: Send>(
+        &mut self,
+        path: &Path,
+        work: impl FnOnce(Analysis) -> T + Send,
+    ) -> Result<T, Problem> {
+        let root = self.workspace.root_of(path);
+        let context = self.context(&root).clone();
+        self.workspace.analyse_in(&context, path, work)
+    }
+
+    fn context(&mut self, root: &Root) -> &Context {
+        if self.current.insert(root.clone()) {
+            let files = self.workspace.files_with(root.as_deref(), Vec::new());
+            let context = self.workspace.assemble(files, self.contexts.get(root), &());
+            self.contexts.insert(root.clone(), context);
+        }
+        &self.contexts[root]
+    }
+}
