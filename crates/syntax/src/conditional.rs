@@ -2,6 +2,8 @@
 //!
 //! Each set is consistent, so code from `#if A` never meets code from `#if !A`.
 
+pub(crate) mod builds;
+
 use rustc_hash::FxHashMap;
 
 use crate::Span;

@@ -18,6 +18,7 @@ mod trees;
 mod types;
 mod words;
 
+pub use conditional::builds::Builds;
 pub use file::{Language, SourceFile, Trivia, TriviaKind};
 pub use parse::{MAX_DEPTH, ParseError};
 pub use signature::{Parameter, Passing, Signature};

@@ -40,6 +40,31 @@ fn the_last_pragma_before_a_finding_decides() {
 }
 
 #[test]
+fn a_mark_counts_only_in_the_builds_that_see_it() {
+    for (before, after, silenced) in [
+        ("#if A\nOFF\n#endif", "", false),
+        ("#if A\nOFF", "#endif", true),
+        ("#if A\nOFF\n#else", "#endif", false),
+        ("#if A\nOFF\n#else\nOFF\n#endif", "", true),
+        ("#if A\nOFF\n#elif B\nOFF\n#endif", "", false),
+        ("#if A\nOFF\n#endif\n#if A && B", "#endif", true),
+        ("#if A\nOFF\n#endif\n#if A || B", "#endif", false),
+        ("#if false\nOFF\n#endif", "", false),
+        ("#if true\nOFF\n#endif", "", true),
+        ("OFF\n#if A\nON\n#endif", "", false),
+        ("OFF\n#if A\nON\n#else", "#endif", true),
+        ("OFF\n#if A\nON\nOFF\n#endif", "", true),
+        ("#if A\n// ReSharper disable All\n#endif", "", false),
+        ("#if A\n// ReSharper disable once All\n#endif", "", false),
+    ] {
+        let marks = before.replace("OFF", "#pragma warning disable");
+        let source = above(&marks.replace("ON", "#pragma warning restore"));
+        assert_silenced(&source.replace("(i));", &format!("(i));\n{after}")), silenced);
+    }
+    assert_silenced(&on_member("#if A\n[SuppressMessage(\"\", \"CAP001\")]\n#endif"), false);
+}
+
+#[test]
 fn an_attribute_covers_its_member_or_type() {
     for (attribute, silenced) in [
         (r#"[SuppressMessage("Reliability", "CAP001")]"#, true),
@@ -49,6 +74,15 @@ fn an_attribute_covers_its_member_or_type() {
         ),
         (r#"[SuppressMessage(category: "Reliability", checkId: "CAP001")]"#, true),
         (r#"[SuppressMessage("ReSharper", "AccessToModifiedClosure")]"#, true),
+        (r#"[SuppressMessage(checkId: "CAP001", category: "Reliability")]"#, true),
+        (r#"[method: SuppressMessage("Loops, closures (all)", /* why */ "CAP001")]"#, true),
+        (r#"[global::System.SuppressMessage(nameof(Menu), @"CAP001")]"#, true),
+        (r#"[Obsolete /* , SuppressMessage("", "CAP001") */]"#, false),
+        ("[Obsolete // , SuppressMessage(\"\", \"CAP001\")\n]", false),
+        (r#"[Obsolete("""SuppressMessage("", "CAP001")""")]"#, false),
+        (r#"[DoNotSuppressMessage("", "CAP001")]"#, false),
+        (r#"[return: SuppressMessage("", "CAP001")]"#, false),
+        (r#"[SuppressMessage(checkId: "CA1000", category: "CAP001")]"#, false),
         (r#"[SuppressMessage("Design", "CA1000", Justification = "CAP001")]"#, false),
         (r#"[SuppressMessage("Reliability", "CAP001")] void Other() { }"#, false),
     ] {
@@ -78,6 +112,10 @@ fn resharper_comments_keep_their_meaning() {
             true,
         ),
         ("// ReSharper disable All", true),
+        ("// ReSharper disable AccessToModifiedClosure\n// ReSharper restore All", false),
+        ("// ReSharper disable All\n// ReSharper restore AccessToModifiedClosure", false),
+        ("// ReSharper disable All\n// ReSharper restore AccessToDisposedClosure", true),
+        ("/* was:\n// ReSharper disable All\n*/", false),
     ] {
         assert_silenced(&above(marks), silenced);
     }
@@ -88,6 +126,7 @@ fn pvs_studio_comments_cover_their_line() {
     assert_silenced(&BUG.replace("(i));", "(i)); //-V3001 //-V3129"), true);
     assert_silenced(&BUG.replace("i++)", "i++) //-V3219"), true);
     assert_silenced(&BUG.replace("(i));", "(i)); //-V3084"), false);
+    assert_silenced(&BUG.replace("(i));", "(i)); /* was:\n Add(); //-V3129 */"), false);
     assert_silenced(&above("//-V3129"), false);
 }
 

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use caplint_rules::Rule;
-use caplint_syntax::{LineIndex, SourceFile, Span, Trivia, TriviaKind};
+use caplint_syntax::{Builds, LineIndex, SourceFile, Span, Trivia, TriviaKind};
 use regex_lite::Regex;
 
-use super::Suppression;
+use super::{Suppression, attribute};
 use crate::settings::by_id;
 
 /// Other tools' names for what our rules find.
@@ -23,6 +23,18 @@ const FOREIGN_NAMES: [(&str, &[&str]); 9] = [
     ("V3084", &["CAP005"]),
 ];
 
+/// One more than this ends a range in every build, so that thousands of them take no quadratic time.
+const MAX_CONDITIONAL_RESTORES: usize = 16;
+
+/// The rules that a name stands for, or all of them.
+fn rules_of(name: Option<&str>) -> Vec<Rule> {
+    match (name, FOREIGN_NAMES.iter().find(|(foreign, _)| Some(*foreign) == name)) {
+        (_, Some((_, ids))) => ids.iter().filter_map(|id| by_id(id)).collect(),
+        (Some(id), None) => by_id(id).into_iter().collect(),
+        (None, None) => Rule::ALL.to_vec(),
+    }
+}
+
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("valid pattern")
 }
@@ -35,17 +47,17 @@ static RESHARPER: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 static PVS_STUDIO: LazyLock<Regex> = LazyLock::new(|| pattern(r"//-(V\d+)"));
-static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r#"SuppressMessage(?:Attribute)?\s*\(\s*(?:category\s*:)?[^,()]*,\s*(?:checkId\s*:\s*)?@?"(\w+)"#,
-    )
-});
 
-pub(super) fn read(source: &SourceFile) -> Vec<Suppression> {
+pub(super) fn read(source: &SourceFile, builds: &Builds) -> Vec<Suppression> {
     let text = source.text();
     let trivia = source.trivia();
-    let mut reader =
-        Reader { text, lines: LineIndex::new(text), found: Vec::new(), open: BTreeMap::new() };
+    let mut reader = Reader {
+        text,
+        builds,
+        lines: LineIndex::new(text),
+        found: Vec::new(),
+        open: BTreeMap::new(),
+    };
     for (index, piece) in trivia.iter().enumerate() {
         match piece.kind {
             TriviaKind::Directive => reader.pragma(piece.span),
@@ -57,27 +69,31 @@ pub(super) fn read(source: &SourceFile) -> Vec<Suppression> {
     }
     if text.contains("SuppressMessage") {
         for (list, target) in source.attributed() {
-            for attribute in ATTRIBUTE.captures_iter(list.of(text)) {
-                reader.add(list, Some(&attribute[1]), target, false);
+            for (offset, id) in attribute::check_ids(list.of(text)) {
+                let first = reader.found.len();
+                reader.add(list, Some(id), target, false);
+                reader.found[first..].iter_mut().for_each(|new| new.at += offset as u32);
             }
         }
     }
     reader.found
 }
 
-/// A range ends at a `restore` of the same tool, and for ReSharper of the same inspection.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+/// What opened a range, beside its rule.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Switch<'a> {
-    Pragma(Rule),
-    ReSharper(&'a str),
+    Pragma,
+    /// With the inspection, or none for `All`.
+    ReSharper(Option<&'a str>),
 }
 
 struct Reader<'a> {
     text: &'a str,
+    builds: &'a Builds<'a>,
     lines: LineIndex<'a>,
     found: Vec<Suppression>,
     /// The ranges that still reach the end of the file, as indexes into `found`.
-    open: BTreeMap<Switch<'a>, Vec<usize>>,
+    open: BTreeMap<(Switch<'a>, Rule), Vec<usize>>,
 }
 
 impl<'a> Reader<'a> {
@@ -92,17 +108,9 @@ impl<'a> Reader<'a> {
         };
         for rule in rules {
             if verb == "restore" {
-                self.close(&Switch::Pragma(rule), mark);
+                self.close(mark, |switch, open| switch == Switch::Pragma && open == rule);
             } else {
-                self.open.entry(Switch::Pragma(rule)).or_default().push(self.found.len());
-                let name = (!bare).then(|| rule.id().to_owned());
-                self.found.push(Suppression {
-                    mark,
-                    name,
-                    rule,
-                    covers: self.rest(mark),
-                    any_label: false,
-                });
+                self.open(Switch::Pragma, mark, (!bare).then(|| rule.id()), rule);
             }
         }
     }
@@ -117,14 +125,17 @@ impl<'a> Reader<'a> {
         let (_, [verb, list]) = found.extract();
         for written in list.split(',').map(str::trim) {
             let name = Some(written).filter(|name| !name.eq_ignore_ascii_case("all"));
-            let switch = Switch::ReSharper(name.unwrap_or("all"));
+            let rules = rules_of(name);
             match verb {
-                "restore" => self.close(&switch, mark),
-                "disable" => {
-                    let first = self.found.len();
-                    self.add(mark, name, self.rest(mark), false);
-                    self.open.entry(switch).or_default().extend(first..self.found.len());
-                }
+                // `restore All` ends every range, and `restore A` takes A out of `disable All`.
+                "restore" => self.close(mark, |switch, rule| match switch {
+                    Switch::ReSharper(None) => rules.contains(&rule),
+                    Switch::ReSharper(open) => name.is_none() || name == open,
+                    Switch::Pragma => false,
+                }),
+                "disable" => rules
+                    .iter()
+                    .for_each(|&rule| self.open(Switch::ReSharper(name), mark, name, rule)),
                 _ => {
                     self.add(mark, name, mark.to(self.line_at(self.next_code(mark, later))), false)
                 }
@@ -133,34 +144,43 @@ impl<'a> Reader<'a> {
     }
 
     fn pvs_studio(&mut self, mark: Span) {
-        let comment = mark.of(self.text);
-        if comment.contains("//-V") {
+        // A Razor comment is the only way to write it in markup. In `/* … */` it is commented out.
+        let comment = mark.of(self.text).lines().next().unwrap_or_default();
+        if !comment.starts_with("/*") && comment.contains("//-V") {
             for found in PVS_STUDIO.captures_iter(comment) {
                 self.add(mark, Some(&found[1]), self.line_at(mark.start), true);
             }
         }
     }
 
-    /// Silences the rules that `name` stands for, or all of them.
     fn add(&mut self, mark: Span, name: Option<&str>, covers: Span, any_label: bool) {
-        let rules = match (name, FOREIGN_NAMES.iter().find(|(foreign, _)| Some(*foreign) == name)) {
-            (_, Some((_, ids))) => ids.iter().filter_map(|id| by_id(id)).collect(),
-            (Some(id), None) => by_id(id).into_iter().collect(),
-            (None, None) => Rule::ALL.to_vec(),
-        };
-        let suppression =
-            |rule| Suppression { mark, name: name.map(str::to_owned), rule, covers, any_label };
-        self.found.extend(rules.into_iter().map(suppression));
+        let new = |rule| Suppression { any_label, ..Suppression::new(mark, name, rule, covers) };
+        self.found.extend(rules_of(name).into_iter().map(new));
     }
 
-    fn close(&mut self, switch: &Switch<'a>, mark: Span) {
-        for index in self.open.remove(switch).unwrap_or_default() {
-            self.found[index].covers.end = mark.start;
+    fn open(&mut self, switch: Switch<'a>, mark: Span, name: Option<&str>, rule: Rule) {
+        self.open.entry((switch, rule)).or_default().push(self.found.len());
+        let rest = Span::new(mark.start, self.text.len() as u32);
+        self.found.push(Suppression::new(mark, name, rule, rest));
+    }
+
+    /// A `restore` in another `#if` branch than its `disable` ends the range only in the builds that see it.
+    fn close(&mut self, mark: Span, ends: impl Fn(Switch, Rule) -> bool) {
+        let branch = self.builds.branch_at(mark.start);
+        for (_, open) in self.open.iter_mut().filter(|(key, _)| ends(key.0, key.1)) {
+            open.retain(|&index| {
+                let range = &mut self.found[index];
+                let stays_open = branch.is_some()
+                    && branch != self.builds.branch_at(range.at)
+                    && range.restores.len() < MAX_CONDITIONAL_RESTORES;
+                if stays_open {
+                    range.restores.push(mark.start);
+                } else {
+                    range.covers.end = mark.start;
+                }
+                stays_open
+            });
         }
-    }
-
-    fn rest(&self, mark: Span) -> Span {
-        Span::new(mark.start, self.text.len() as u32)
     }
 
     fn line_at(&self, offset: u32) -> Span {

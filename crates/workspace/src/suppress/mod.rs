@@ -1,5 +1,6 @@
 //! Marks in the source that silence findings: .NET's own, ReSharper's and PVS-Studio's.
 
+mod attribute;
 mod marks;
 mod pragma;
 
@@ -7,10 +8,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use caplint_rules::{FileReport, Finding, Rule};
-use caplint_syntax::{SourceFile, Span};
+use caplint_syntax::{Builds, SourceFile, Span};
 
 pub use self::pragma::suppression_for;
 use crate::Severity;
+
+/// Of the marks inside `#if` that cover a finding, only the nearest count.
+const MAX_CONDITIONAL_MARKS: usize = 64;
 
 /// A mark that silences nothing.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,6 +31,10 @@ struct Suppression {
     name: Option<String>,
     rule: Rule,
     covers: Span,
+    /// The place whose `#if` branch decides whether a build sees the mark.
+    at: u32,
+    /// The places inside `covers` of the `restore` marks that only some builds see.
+    restores: Vec<u32>,
     /// The mark may sit at any of a finding's places, because its tool reports at another one than we do.
     any_label: bool,
 }
@@ -35,6 +43,11 @@ struct Suppression {
 type Place = (Rule, bool, u32, usize);
 
 impl Suppression {
+    fn new(mark: Span, name: Option<&str>, rule: Rule, covers: Span) -> Self {
+        let name = name.map(str::to_owned);
+        Self { mark, name, rule, covers, at: mark.start, restores: Vec::new(), any_label: false }
+    }
+
     fn places(&self) -> Range<Place> {
         let place = |offset| (self.rule, self.any_label, offset, 0);
         place(self.covers.start)..place(self.covers.end)
@@ -52,20 +65,40 @@ fn places(findings: &[Finding]) -> BTreeSet<Place> {
     places
 }
 
-pub(crate) struct Suppressions(Vec<Suppression>);
+pub(crate) struct Suppressions<'a> {
+    marks: Vec<Suppression>,
+    builds: Builds<'a>,
+}
 
-impl Suppressions {
-    pub fn of(source: &SourceFile) -> Self {
-        Self(marks::read(source))
+impl<'a> Suppressions<'a> {
+    pub fn of(source: &'a SourceFile) -> Self {
+        let builds = Builds::of(source);
+        Self { marks: marks::read(source, &builds), builds }
     }
 
-    /// Takes out the findings that a mark covers.
+    /// Takes out the findings that a mark covers in every build that compiles them.
     pub fn silence(&self, findings: &mut Vec<Finding>) {
         let mut left = places(findings);
         let mut silenced = vec![false; findings.len()];
-        for suppression in &self.0 {
+        let (plain, conditional): (Vec<_>, Vec<_>) = (self.marks.iter())
+            .partition(|mark| mark.restores.is_empty() && self.builds.branch_at(mark.at).is_none());
+        for suppression in plain {
             left.extract_if(suppression.places(), |_| true)
                 .for_each(|(.., index)| silenced[index] = true);
+        }
+        let mut switches: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for suppression @ Suppression { at, restores, .. } in conditional.into_iter().rev() {
+            let has_enough = |&(_, _, offset, index): &Place| {
+                let before = &restores[..restores.partition_point(|&restore| restore < offset)];
+                let switches = switches.entry(index).or_default();
+                switches.push((*at, before));
+                switches.len() >= MAX_CONDITIONAL_MARKS
+            };
+            left.extract_if(suppression.places(), has_enough).for_each(drop);
+        }
+        for (index, switches) in switches {
+            silenced[index] |=
+                self.builds.always_switch_on(findings[index].primary.span.start, &switches);
         }
         let mut silenced = silenced.into_iter();
         findings.retain(|_| silenced.next() == Some(false));
@@ -80,7 +113,7 @@ impl Suppressions {
     ) -> Vec<UnusedSuppression> {
         let places = places(&report.findings);
         let mut needed = BTreeMap::new();
-        for suppression in &self.0 {
+        for suppression in &self.marks {
             let Suppression { mark, name: Some(name), rule, .. } = suppression else {
                 continue;
             };
