@@ -31,6 +31,30 @@ expect 0 'warning CAP001' "${strict[@]}" -p:WarningsNotAsErrors=CAP001
 expect 0 ' 0 Warning' "${strict[@]}" -p:NoWarn=CAP001
 expect 0 ' 0 Warning' "${strict[@]}" -p:RunCaplint=false
 
+# The build's own values count, not those that the project files give for a Debug build.
+cat >Directory.Build.props <<'XML'
+<Project>
+  <PropertyGroup Condition="'$(Configuration)' != 'Release'"><NoWarn>CS0168, CAP001</NoWarn></PropertyGroup>
+  <ItemGroup><GlobalAnalyzerConfigFiles Include="$(Team)" /></ItemGroup>
+</Project>
+XML
+expect 0 ' 0 Warning' "${build[@]}"
+expect 0 'warning CAP001' "${build[@]}" -c Release
+printf 'is_global = true\ndotnet_diagnostic.CAP001.severity = error\n' >team.config
+expect 1 'error CAP001' "${build[@]}" -c Release -p:Team=team.config
+rm Directory.Build.props
+printf '[*.cs]\ndotnet_diagnostic.CAP001.severity = error\n' >.editorconfig
+expect 0 ' 0 Warning' "${build[@]}" -p:NoWarn=CAP001
+rm .editorconfig
+
+# The frameworks are those of the SDK that runs the build, whatever the environment says.
+cat >"$scratch/show-root" <<'SH'
+#!/bin/sh
+test -d "$DOTNET_ROOT/shared" && echo "warning ROOT1: found"
+SH
+chmod +x "$scratch/show-root"
+expect 0 'warning ROOT1' env -u DOTNET_ROOT "${build[@]}" -p:CaplintPath="$scratch/show-root"
+
 "$CAPLINT" check --write-baseline known.json
 expect 0 ' 0 Warning' "${strict[@]}" -p:CaplintArguments="--baseline known.json"
 

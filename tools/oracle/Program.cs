@@ -18,6 +18,7 @@ return args.FirstOrDefault() switch
     "captures" when paths.Length > 0 => Captures.Print(paths),
     "lower" when paths.Length > 0 => Lowering.Print(paths, flags.Contains("--debug")),
     "emit" when paths.Length > 1 => Lowering.Emit(paths[0], paths[1..], flags.Contains("--debug")),
+    "sections" when paths is [var folder, var number] && int.TryParse(number, out var count) => Sections.Write(folder, count),
     _ => Usage(),
 };
 
@@ -30,6 +31,7 @@ static int Usage()
                roslyn captures PATH...              one JSON line per closure: where it is and what it captures
                roslyn lower [--debug] FILE...       one JSON line per closure class in each file's compiled assembly
                roslyn emit [--debug] OUT.dll PATH...  compile to an assembly with a portable PDB
+               roslyn sections FOLDER COUNT         write random .editorconfig sections and files; list the files outside them
                roslyn root                          the folder that holds `dotnet`
         """);
     return 2;

@@ -11,7 +11,7 @@ use crate::paths;
 #[derive(Clone, Default)]
 pub(crate) struct Surroundings {
     repository: Option<Arc<Path>>,
-    solution_folder: Option<Arc<Path>>,
+    pub solution_folder: Option<Arc<Path>>,
     /// The nearest project file, or else the nearest `Directory.Build.props`.
     pub project: Option<Arc<Path>>,
     pub config: Option<Arc<Path>>,

@@ -25,11 +25,11 @@ pub fn relative(path: &Path, base: &Path) -> String {
     let same_drive = path.components().next() == base.components().next();
     let way =
         pathdiff::diff_paths(path, base).filter(|_| same_drive).unwrap_or_else(|| path.to_owned());
-    if way.as_os_str().is_empty() {
-        ".".to_owned()
-    } else {
-        way.to_string_lossy().replace(MAIN_SEPARATOR, "/")
-    }
+    if way.as_os_str().is_empty() { ".".to_owned() } else { with_slashes(&way) }
+}
+
+pub(crate) fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
 pub fn language(path: &Path) -> Option<Language> {

@@ -1,84 +1,155 @@
 //! Lists the source files under a folder.
 
+use std::fs::FileType;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
 
-use ignore::{DirEntry, Error, WalkBuilder, WalkState};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
+use crate::git::Ignores;
+use crate::references::unity;
 use crate::{Problem, paths};
-
-const SKIPPED_FOLDERS: [&str; 3] = ["bin", "obj", "node_modules"];
 
 #[derive(Default)]
 pub(crate) struct Listing {
     pub files: Vec<PathBuf>,
     pub problems: Vec<Problem>,
+    pub projects: Vec<PathBuf>,
+    /// The folders and sources that git ignores, which a project may compile all the same.
+    pub ignored: Vec<PathBuf>,
+    /// Likewise those whose name starts with a dot, or is that of build output.
+    pub hidden: Vec<PathBuf>,
 }
 
-/// Leaves out what `.gitignore` names, hidden files and folders, and build output.
-pub(crate) fn list(folder: &Path, threads: usize) -> Listing {
-    let top = folder.to_owned();
-    let (sender, receiver) = mpsc::channel();
-    WalkBuilder::new(folder)
-        .threads(threads)
-        .ignore(false)
-        // A user's own ignore list would make the result differ from one machine to the next.
-        .git_global(false)
-        // Inside a repository this keeps out the `.gitignore` files above it.
-        .require_git(folder.ancestors().any(|folder| folder.join(".git").exists()))
-        .follow_links(true)
-        .filter_entry(move |entry| !is_build_output(entry) && !is_second_way(entry, &top))
-        .build_parallel()
-        .run(|| {
-            Box::new(|entry| {
-                let found = match entry {
-                    Ok(entry) if !is_folder(&entry) && paths::language(entry.path()).is_some() => {
-                        Some(Ok(entry.into_path()))
-                    }
-                    Ok(_) => None,
-                    Err(error) => problem(&error, folder).map(Err),
-                };
-                match found.map(|found| sender.send(found)) {
-                    Some(Err(_)) => WalkState::Quit,
-                    _ => WalkState::Continue,
+/// Leaves out build output, and what is ignored or hidden unless git tracks it. A link is followed if nothing else
+/// leads to its target.
+pub(crate) fn list(folder: &Path) -> Listing {
+    walk(Place { path: folder.into(), real: None, ignores: Some(Ignores::above(folder)) })
+}
+
+/// What a project's wildcards can reach, which is all but build output.
+pub(crate) fn list_all(folder: &Path) -> Listing {
+    walk(Place { path: folder.into(), real: None, ignores: None })
+}
+
+/// The files with any name under a folder, in no order.
+pub(crate) fn any_files(folder: &Path, depth: Option<usize>) -> impl Iterator<Item = PathBuf> {
+    let walk = ignore::WalkBuilder::new(folder).standard_filters(false).max_depth(depth).build();
+    walk.flatten().map(ignore::DirEntry::into_path)
+}
+
+struct Place {
+    path: PathBuf,
+    /// Where it is on the disk, if the way to it has a link.
+    real: Option<PathBuf>,
+    ignores: Option<Ignores>,
+}
+
+#[derive(Default)]
+struct Found {
+    listing: Listing,
+    links: Vec<Place>,
+    /// The real paths of the folders that were read.
+    folders: Vec<PathBuf>,
+}
+
+impl Found {
+    fn merge(mut self, other: Found) -> Found {
+        self.listing.files.extend(other.listing.files);
+        self.listing.problems.extend(other.listing.problems);
+        self.listing.projects.extend(other.listing.projects);
+        self.listing.ignored.extend(other.listing.ignored);
+        self.listing.hidden.extend(other.listing.hidden);
+        self.links.extend(other.links);
+        self.folders.extend(other.folders);
+        self
+    }
+}
+
+fn walk(top: Place) -> Listing {
+    let (folder, is_filtered) = (top.path.clone(), top.ignores.is_some());
+    let mut reached = FxHashSet::default();
+    let mut found = enter(top, &reached);
+    // A project can exclude a link's target and compile the link, so for it a second way to a file counts.
+    if is_filtered && !found.links.is_empty() {
+        reached.extend(found.folders.iter().chain(&found.listing.files).cloned());
+    }
+    while !found.links.is_empty() {
+        let mut links = std::mem::take(&mut found.links);
+        links.sort_by(|a, b| a.path.cmp(&b.path));
+        for link in links {
+            match dunce::canonicalize(&link.path) {
+                Ok(real) if folder.starts_with(&real) || !reached.insert(real.clone()) => {}
+                Ok(real) if real.is_dir() => {
+                    let beyond = enter(Place { real: Some(real), ..link }, &reached);
+                    reached.extend(beyond.folders.iter().cloned());
+                    reached.extend(beyond.listing.files.iter().map(|file| paths::resolve(file)));
+                    found = found.merge(beyond);
                 }
-            })
-        });
-    let mut listing = Listing::default();
-    for found in receiver.try_iter() {
-        match found {
-            Ok(file) => listing.files.push(file),
-            Err(problem) => listing.problems.push(problem),
+                // Reading a broken link gives the error.
+                _ => found.listing.files.push(link.path),
+            }
         }
     }
     // Sorted once here, it only has to be merged each time a project is put together.
-    paths::sort(&mut listing.files);
-    listing
+    paths::sort(&mut found.listing.files);
+    found.listing
 }
 
-fn is_folder(entry: &DirEntry) -> bool {
-    entry.file_type().is_some_and(|kind| kind.is_dir())
-}
+/// Reads a folder and those under it, and notes its links for later.
+fn enter(place: Place, reached: &FxHashSet<PathBuf>) -> Found {
+    let mut found = Found::default();
+    let entries = entries(&place.path).unwrap_or_else(|error| {
+        found.listing.problems.push(Problem::error(&place.path, error));
+        Vec::new()
+    });
+    let holds = |name| entries.iter().any(|(path, _)| path.file_name() == Some(name));
+    let ignores = place.ignores.map(|ignores| {
+        ignores.enter(&place.path, holds(".git".as_ref()), holds(".gitignore".as_ref()))
+    });
+    let projects = entries.iter().filter(|(path, _)| paths::has_extension(path, &["csproj"]));
+    found.listing.projects.extend(projects.map(|(path, _)| path.clone()));
 
-fn is_build_output(entry: &DirEntry) -> bool {
-    is_folder(entry) && SKIPPED_FOLDERS.iter().any(|name| entry.file_name() == *name)
-}
-
-/// A link to something that the walk reaches anyway, or to a folder around it.
-fn is_second_way(entry: &DirEntry, top: &Path) -> bool {
-    entry.path_is_symlink()
-        && dunce::canonicalize(entry.path())
-            .is_ok_and(|target| target.starts_with(top) || top.starts_with(target))
-}
-
-/// Keeps the errors that may hide a source file. A loop hides none, nor does a broken link with another name.
-fn problem(error: &Error, path: &Path) -> Option<Problem> {
-    match error {
-        Error::WithPath { path, err } => problem(err, path),
-        Error::WithDepth { err, .. } => problem(err, path),
-        Error::Io(error) if path.is_dir() || paths::language(path).is_some() => {
-            Some(Problem::error(path, error))
+    let mut folders = Vec::new();
+    for (path, kind) in entries {
+        let is_folder = kind.is_dir() || kind.is_symlink() && path.is_dir();
+        if !is_folder && paths::language(&path).is_none() {
+            continue;
         }
-        _ => None,
+        let name = paths::name(&path);
+        // Only the `bin` and `obj` beside a project are sure to be the build's.
+        let is_output = is_folder && matches!(name, "bin" | "obj");
+        if is_output && !found.listing.projects.is_empty()
+            || matches!(name, ".git" | "node_modules")
+            || unity::is_output(&path)
+        {
+            continue;
+        }
+        let is_hidden = is_output || name.starts_with('.');
+        let is_left_out = |ignores: &&Ignores| is_hidden || ignores.ignore(&path, is_folder);
+        let left_out = ignores.as_ref().filter(is_left_out);
+        if left_out.is_some_and(|ignores| !ignores.tracks(&path)) {
+            let Listing { hidden, ignored, .. } = &mut found.listing;
+            if is_hidden { hidden } else { ignored }.push(path);
+            continue;
+        }
+        let real = place.real.as_ref().map(|real| real.join(path.file_name().unwrap_or_default()));
+        if real.as_ref().is_some_and(|real| reached.contains(real)) {
+            continue;
+        }
+        if kind.is_symlink() || is_folder {
+            let ignores = left_out.map(Ignores::only_tracked).or_else(|| ignores.clone());
+            let places = if kind.is_symlink() { &mut found.links } else { &mut folders };
+            places.push(Place { path, real, ignores });
+        } else {
+            found.listing.files.push(path);
+        }
     }
+    found.folders.push(place.real.unwrap_or(place.path));
+    let below = folders.into_par_iter().map(|folder| enter(folder, reached));
+    found.merge(below.reduce(Found::default, Found::merge))
+}
+
+fn entries(folder: &Path) -> std::io::Result<Vec<(PathBuf, FileType)>> {
+    folder.read_dir()?.map(|entry| entry.and_then(|e| Ok((e.path(), e.file_type()?)))).collect()
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use caplint_rules::Rule;
 use caplint_workspace::{
-    Baseline, Overrides, Problem, Run, Severity, Workspace, parse_rule, paths, read,
+    Baseline, BuildValues, Overrides, Problem, Run, Severity, Workspace, parse_rule, paths, read,
 };
 
 use super::fix;
@@ -15,7 +15,7 @@ use crate::{Status, terminal};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Folders, C# or Razor files, .sln, .slnx or .csproj files; `-` reads one file from stdin [default: .]
+    /// Folders, C# or Razor files, .sln, .slnx, .slnf or .csproj files; `-` reads one file from stdin [default: .]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Read stdin as if it were this file, with that file's project and settings
@@ -60,6 +60,9 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["baseline", "format", "unused_suppressions"], help_heading = "Suppressions")]
     write_baseline: Option<PathBuf>,
 
+    #[command(flatten)]
+    build: BuildArguments,
+
     /// How to print the findings
     #[arg(long, value_enum, default_value_t, help_heading = "Output")]
     format: Format,
@@ -74,6 +77,20 @@ pub struct Arguments {
     warnings_not_as_errors: Vec<Rule>,
 }
 
+/// What `caplint.Build.targets` passes.
+#[derive(clap::Args)]
+struct BuildArguments {
+    /// Take the settings that project files give from the options below
+    #[arg(long, hide = true)]
+    in_build: bool,
+    /// An entry of NoWarn
+    #[arg(long, hide = true, requires = "in_build")]
+    no_warn: Vec<String>,
+    /// An item of GlobalAnalyzerConfigFiles
+    #[arg(long, hide = true, requires = "in_build")]
+    global_config: Vec<PathBuf>,
+}
+
 impl Arguments {
     fn overrides(&self) -> Overrides {
         let promoted =
@@ -86,6 +103,10 @@ impl Arguments {
             legacy_foreach: self.legacy_foreach,
             no_skim: self.no_skim,
             references: self.reference.clone(),
+            build: self.build.in_build.then(|| BuildValues {
+                no_warn: self.build.no_warn.clone(),
+                global_configs: self.build.global_config.clone(),
+            }),
             ignore_suppressions: self.ignore_suppressions,
             unused_suppressions: self.unused_suppressions,
             include_silent: false,

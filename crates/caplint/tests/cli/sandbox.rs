@@ -55,6 +55,11 @@ impl Sandbox {
         sandbox
     }
 
+    /// Each file holds [`BUG`].
+    pub fn with_bugs(names: &[&str]) -> Self {
+        Self::with(&names.iter().map(|&name| (name, BUG)).collect::<Vec<_>>())
+    }
+
     pub fn root(&self) -> &Path {
         self.0.path()
     }

@@ -55,6 +55,36 @@ fn the_nearer_file_and_the_later_section_win() {
 }
 
 #[test]
+fn a_section_matches_as_the_compilers_does() {
+    for (name, matches) in [
+        ("*.{cs}", true),
+        ("*/A.cs", true),
+        ("*/src/**", false),
+        ("src/**/A.cs", false),
+        ("src?A.cs", true),
+        ("/A.cs", false),
+        ("a.cs", false),
+        ("[!B].cs", true),
+        ("{A,{1..3}}.cs", false),
+        ("*.cs,*.vb", false),
+        ("*.{cs", false),
+    ] {
+        let found = severity(&[(".editorconfig", &format!("[{name}]\n{KEY} = none"))]);
+        assert_eq!(found == "none", matches, "{name}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_section_of_a_global_config_is_the_full_path_of_one_file() {
+    let sandbox = Sandbox::with_bugs(&["A.cs", "B.cs"]);
+    let file = sandbox.path("A.cs").canonicalize().unwrap();
+    let sections = format!("[{}]\n{KEY} = error\n[*.cs]\n{KEY} = none", file.display());
+    sandbox.write(".globalconfig", format!("{KEY} = suggestion\n{sections}"));
+    assert_eq!(sandbox.each("severity", ""), ["error", "suggestion"]);
+}
+
+#[test]
 fn the_rule_goes_before_its_category_and_that_before_all_rules() {
     let with = |keys: String| severity(&[(".editorconfig", &format!("[*]\n{keys}"))]);
     assert_eq!(with(format!("{ALL} = none")), "none");

@@ -1,30 +1,43 @@
-//! Reads a project with the files it imports. Properties and simple conditions are evaluated as in a Debug build;
-//! property functions and targets are not run.
+//! Reads a project with the files it imports: first all properties, and with their last values the items.
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::Arc;
 
-use regex_lite::{Captures, Regex};
 use roxmltree::Node;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::{locate, parse_xml};
+use super::condition::{Conditions, and, not};
+use super::locator::Locator;
+use super::parse_xml;
+use super::pattern::Pattern;
+use super::properties::{Properties, file_above, with_slash};
+use super::value::{Value, is_known};
 use crate::{Problem, paths, read};
 
-/// A property that doubles itself on each line would otherwise fill the memory.
-const VALUE_LIMIT: usize = 1 << 16;
+/// Of imports, groups and `Choose` together.
+const MAX_NESTING: usize = 100;
 
 pub(crate) struct Build {
     pub(super) project: PathBuf,
     pub(super) uses_sdk: bool,
+    pub(super) properties: Properties,
     pub(super) items: Vec<Item>,
-    /// By lower-case name.
-    properties: FxHashMap<String, String>,
+    /// A warning for each import that was not followed, and may hold sources.
+    pub(super) unfollowed: Vec<Problem>,
     imported: FxHashSet<PathBuf>,
+    locator: Locator,
 }
 
+/// As it is written.
 pub(super) struct Item {
     pub kind: ItemKind,
+    pub file: Arc<Path>,
+    /// Its own and its group's.
+    pub conditions: Vec<String>,
+    /// Whether the `Choose` and the imports around it let it count.
+    pub is_reached: Option<bool>,
+    /// It is made while the build runs, as a rule for a file that the build writes.
+    pub is_in_target: bool,
     pub include: String,
     pub exclude: String,
     pub remove: String,
@@ -33,68 +46,133 @@ pub(super) struct Item {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum ItemKind {
     Compile,
+    Content,
+    /// Razor files that are named one by one, not taken from `Content`.
+    Razor,
     GlobalConfig,
     /// Its `include` is the `HintPath`, if it has one.
     Reference,
 }
 
 impl Build {
-    pub fn evaluate(project: &Path) -> Result<Self, Problem> {
-        let folder = paths::folder(project);
-        let properties = [
-            ("configuration", "Debug".into()),
-            ("platform", "AnyCPU".into()),
-            ("msbuildprojectdirectory", folder.to_string_lossy()),
-            ("msbuildprojectname", project.file_stem().unwrap_or_default().to_string_lossy()),
-        ];
+    /// For settings and references.
+    pub fn of_debug(project: &Path) -> Result<Self, Problem> {
+        let mut properties = Properties::of(project);
+        properties.set("Configuration", Value::of("Debug"));
+        properties.set("Platform", Value::of("AnyCPU"));
+        Self::evaluate(project, properties)
+    }
+
+    /// For sources, since a file that any configuration compiles is worth checking.
+    pub fn of_any_configuration(project: &Path, solution: Option<&Path>) -> Result<Self, Problem> {
+        let mut properties = Properties::of(project);
+        if let Some(folder) = solution {
+            let value = properties.get("SolutionDir").or(Value::of(with_slash(folder)));
+            properties.set("SolutionDir", value);
+        }
+        Self::evaluate(project, properties)
+    }
+
+    fn evaluate(project: &Path, properties: Properties) -> Result<Self, Problem> {
         let mut build = Self {
             project: project.to_owned(),
             uses_sdk: false,
+            properties,
             items: Vec::new(),
-            properties: properties
-                .into_iter()
-                .map(|(name, value)| (name.to_owned(), value.into_owned()))
-                .collect(),
+            unfollowed: Vec::new(),
             imported: FxHashSet::default(),
+            locator: Locator::default(),
         };
-        build.import_nearest(folder, "Directory.Build.props")?;
-        build.import(project)?;
-        build.import_nearest(folder, "Directory.Build.targets")?;
+        let above = |name| file_above(paths::folder(project), name);
+        for file in above("Directory.Build.props").iter().map(PathBuf::as_path).chain([project]) {
+            build.import(file, Some(true), 0)?;
+        }
+        if let Some(targets) = above("Directory.Build.targets")
+            && !build.is_off("ImportDirectoryBuildTargets")
+        {
+            build.import(&targets, Some(true), 0)?;
+        }
         Ok(build)
     }
 
-    pub fn no_warn(&self) -> impl Iterator<Item = &str> {
-        self.property("nowarn").split(|c: char| c == ';' || c == ',' || c.is_whitespace())
+    /// The warnings that are off whatever the open conditions turn out to be.
+    pub fn no_warn(&self) -> Vec<String> {
+        let list =
+            self.properties.get("NoWarn").map(|list| list.replace([',', ' ', '\t', '\n'], ";"));
+        list.certain().into_iter().map(str::to_owned).collect()
     }
 
-    pub(super) fn property(&self, name: &str) -> &str {
-        self.properties.get(name).map_or("", String::as_str)
+    /// The analyser configs that the project is sure to use.
+    pub fn global_configs(&self) -> Vec<PathBuf> {
+        let mut locator = Locator::default();
+        let mut files = Vec::new();
+        for item in self.items_of(ItemKind::GlobalConfig) {
+            let mut named = |list| -> Vec<_> {
+                let list = self.properties.expand(list, &item.file);
+                let patterns = list.certain().into_iter().map(|entry| self.pattern(entry));
+                patterns.filter_map(|pattern| pattern.files(&mut locator)).flatten().collect()
+            };
+            let (included, removed) = (named(&item.include), named(&item.remove));
+            match self.counts(item) {
+                Some(false) => continue,
+                Some(true) => files.extend(included),
+                None => {}
+            }
+            files.retain(|file| !removed.contains(file));
+        }
+        files
     }
 
-    fn import_nearest(&mut self, folder: &Path, name: &str) -> Result<(), Problem> {
-        let nearest =
-            folder.ancestors().map(|folder| folder.join(name)).find(|path| path.is_file());
-        nearest.map_or(Ok(()), |path| self.import(&path))
+    pub(super) fn items_of(&self, kind: ItemKind) -> impl Iterator<Item = &Item> {
+        self.items.iter().filter(move |item| item.kind == kind)
     }
 
-    fn import(&mut self, file: &Path) -> Result<(), Problem> {
+    pub(super) fn counts(&self, item: &Item) -> Option<bool> {
+        let folder = &self.properties.folder;
+        let conditions = Conditions { properties: &self.properties, file: &item.file, folder };
+        item.conditions.iter().map(|text| conditions.decide(text)).fold(item.is_reached, and)
+    }
+
+    pub(super) fn pattern(&self, written: &str) -> Pattern {
+        Pattern::new(&self.properties.folder, written)
+    }
+
+    pub(super) fn is_off(&self, property: &str) -> bool {
+        self.properties.get(property).is("false") == Some(true)
+    }
+
+    fn import(&mut self, file: &Path, reached: Option<bool>, depth: usize) -> Result<(), Problem> {
         if !self.imported.insert(file.to_owned()) {
             return Ok(());
         }
         let text = read::text(file)?;
         let document = parse_xml(file, &text)?;
-        let root = document.root_element();
-        self.uses_sdk |= root.has_attribute("Sdk");
-        for node in root.children() {
+        self.uses_sdk |= document.root_element().has_attribute("Sdk");
+        self.read_children(document.root_element(), &file.into(), reached, depth)
+    }
+
+    fn read_children(
+        &mut self,
+        parent: Node,
+        file: &Arc<Path>,
+        mut reached: Option<bool>,
+        depth: usize,
+    ) -> Result<(), Problem> {
+        if depth > MAX_NESTING {
+            return Err(Problem::error(file, "imports or `Choose` are nested too deeply"));
+        }
+        for node in parent.children().filter(Node::is_element) {
             match node.tag_name().name() {
                 "Sdk" => self.uses_sdk = true,
-                "PropertyGroup" if self.holds(node, file) == Some(true) => {
-                    self.set_properties(node, file)
-                }
-                "ItemGroup" | "Choose" => self.add_items(node, file),
-                "Import" => self.follow(node, file)?,
-                "ImportGroup" if self.holds(node, file) != Some(false) => {
-                    node.children().try_for_each(|import| self.follow(import, file))?;
+                "PropertyGroup" => self.set_properties(node, file, reached),
+                "ItemGroup" | "Target" => self.add_items(node, file, reached),
+                "Import" => self.follow(node, file, reached, depth)?,
+                name @ ("ImportGroup" | "Choose" | "When" | "Otherwise") => {
+                    let holds = self.holds(node, file);
+                    self.read_children(node, file, and(reached, holds), depth + 1)?;
+                    if name == "When" {
+                        reached = and(reached, not(holds));
+                    }
                 }
                 _ => {}
             }
@@ -102,85 +180,110 @@ impl Build {
         Ok(())
     }
 
-    fn follow(&mut self, import: Node, file: &Path) -> Result<(), Problem> {
+    fn follow(
+        &mut self,
+        import: Node,
+        file: &Path,
+        reached: Option<bool>,
+        depth: usize,
+    ) -> Result<(), Problem> {
         self.uses_sdk |= import.has_attribute("Sdk");
-        let Some(written) =
-            import.attribute("Project").filter(|_| self.holds(import, file) != Some(false))
-        else {
+        let mut reached = and(reached, self.holds(import, file));
+        let written = import.attribute("Project").unwrap_or_default();
+        if reached == Some(false) || import.has_attribute("Sdk") {
             return Ok(());
-        };
-        let folder = paths::folder(file);
-        // The usual way to chain: `$([MSBuild]::GetPathOfFileAbove('Directory.Build.props', …))`.
-        if written.contains("FileAbove(") && written.contains(paths::name(file)) {
-            return self.import_nearest(paths::folder(folder), paths::name(file));
         }
-        let target = locate(folder, &self.expand(written, file));
-        if target.is_file() { self.import(&target) } else { Ok(()) }
+        let value = self.properties.expand(written, file);
+        if value.alternatives().count() > 1 {
+            reached = None;
+        }
+        let mut missing = FxHashSet::default();
+        for entry in value.possible() {
+            let pattern = Some(entry).filter(|entry| is_known(entry));
+            let pattern = pattern.map(|entry| Pattern::new(paths::folder(file), entry));
+            let Some(files) = pattern.and_then(|pattern| pattern.files(&mut self.locator)) else {
+                missing.insert(entry);
+                continue;
+            };
+            files.iter().try_for_each(|file| self.import(file, reached, depth + 1))?;
+        }
+        let is_optional = import.ancestors().any(|node| node.has_attribute("Condition"));
+        let is_lost = |entry| {
+            missing.contains(entry) && !is_of_toolset(entry) && !(is_optional && is_known(entry))
+        };
+        if value.lists().all(|mut list| list.any(is_lost)) {
+            let message =
+                format!("cannot follow the import of `{written}`, so sources may be missing");
+            let line = import.document().text_pos_at(import.range().start).row;
+            self.unfollowed.push(Problem::warning(file, message).at_line(line));
+        }
+        Ok(())
     }
 
-    fn set_properties(&mut self, group: Node, file: &Path) {
-        for node in group.children().filter(Node::is_element) {
+    fn set_properties(&mut self, group: Node, file: &Path, reached: Option<bool>) {
+        let reached = and(reached, self.holds(group, file));
+        for node in group.children().filter(|node| node.is_element() && reached != Some(false)) {
+            let (name, holds) = (node.tag_name().name(), and(reached, self.holds(node, file)));
             let written: String =
                 node.children().filter(Node::is_text).filter_map(|text| text.text()).collect();
-            let value = self.expand(written.trim(), file);
-            if self.holds(node, file) == Some(true) && value.len() <= VALUE_LIMIT {
-                self.properties.insert(node.tag_name().name().to_ascii_lowercase(), value);
+            let value = self.properties.expand(written.trim(), file);
+            match holds {
+                Some(true) => self.properties.set(name, value),
+                Some(false) => {}
+                None => self.properties.set(name, value.or(self.properties.get(name))),
             }
         }
     }
 
-    /// A file that any configuration compiles is worth checking, so a condition never takes a source away.
-    fn add_items(&mut self, group: Node, file: &Path) {
-        for node in group.descendants() {
-            let kind = match node.tag_name().name() {
-                "Compile" => ItemKind::Compile,
-                "Reference" => ItemKind::Reference,
-                "GlobalAnalyzerConfigFiles"
-                    if node.ancestors().all(|node| self.holds(node, file) != Some(false)) =>
-                {
-                    ItemKind::GlobalConfig
-                }
+    fn add_items(&mut self, group: Node, file: &Arc<Path>, reached: Option<bool>) {
+        let is_in_target = group.has_tag_name("Target");
+        for node in group.descendants().filter(Node::is_element) {
+            let kind = match node.tag_name().name().to_ascii_lowercase().as_str() {
+                "compile" => ItemKind::Compile,
+                "content" => ItemKind::Content,
+                "razorcomponent" | "razorgenerate" => ItemKind::Razor,
+                "globalanalyzerconfigfiles" => ItemKind::GlobalConfig,
+                "reference" => ItemKind::Reference,
                 _ => continue,
             };
-            let conditional = node
-                .ancestors()
-                .any(|node| node.has_attribute("Condition") || node.has_tag_name("Choose"));
-            let value = |name| self.expand(node.attribute(name).unwrap_or_default(), file);
-            let remove = if conditional { String::new() } else { value("Remove") };
+            let value = |name| node.attribute(name).unwrap_or_default().to_owned();
             let hint = node.children().find(|child| child.has_tag_name("HintPath"));
             let hint = hint.and_then(|hint| hint.text()).or(node.attribute("HintPath"));
+            let conditions = [node, group].into_iter().filter_map(|n| n.attribute("Condition"));
             self.items.push(Item {
                 kind,
-                include: hint.map_or_else(|| value("Include"), |hint| self.expand(hint, file)),
+                file: file.clone(),
+                conditions: conditions.map(str::to_owned).collect(),
+                is_reached: reached.filter(|_| !is_in_target),
+                is_in_target,
+                include: hint.map_or_else(|| value("Include"), str::to_owned),
                 exclude: value("Exclude"),
-                remove,
+                remove: value("Remove"),
             });
         }
     }
 
-    /// The value of an element's condition, if it has none or a single comparison.
     fn holds(&self, node: Node, file: &Path) -> Option<bool> {
-        static COMPARISON: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"^\s*'([^']*)'\s*(==|!=)\s*'([^']*)'\s*$").expect("valid pattern")
-        });
-        let Some(condition) = node.attribute("Condition") else { return Some(true) };
-        let (_, [left, operator, right]) = COMPARISON.captures(condition)?.extract();
-        let side = |text| REFERENCE.replace_all(&self.expand(text, file), "").to_ascii_lowercase();
-        Some((side(left) == side(right)) == (operator == "=="))
-    }
-
-    /// Replaces `$(Name)`. An unknown name stays as written, so that a path which depends on it is recognised.
-    fn expand(&self, text: &str, file: &Path) -> String {
-        if !text.contains('$') {
-            return text.to_owned();
-        }
-        let value = |reference: &Captures| match reference[1].to_ascii_lowercase().as_str() {
-            "msbuildthisfiledirectory" => format!("{}/", paths::folder(file).display()),
-            name => self.properties.get(name).map_or(&reference[0], String::as_str).to_owned(),
-        };
-        REFERENCE.replace_all(text, value).into_owned()
+        let is_import = node.has_tag_name("Import") || node.has_tag_name("ImportGroup");
+        let folder = if is_import { paths::folder(file) } else { &self.properties.folder };
+        let conditions = Conditions { properties: &self.properties, file, folder };
+        conditions.decide(node.attribute("Condition").unwrap_or_default())
     }
 }
 
-static REFERENCE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\$\((\w+)\)").expect("valid pattern"));
+/// A file of MSBuild, Visual Studio or a package, which holds none of the user's sources.
+fn is_of_toolset(path: &str) -> bool {
+    let path = path.to_ascii_lowercase().replace('\\', "/");
+    [
+        "$(msbuildtools",
+        "$(msbuildbin",
+        "$(msbuildextensions",
+        "$(msbuildsdks",
+        "$(vs",
+        "$(nuget",
+        "$(pkg",
+    ]
+    .iter()
+    .any(|start| path.starts_with(start))
+        || path.rsplit('/').next().is_some_and(|name| name.starts_with("microsoft."))
+}

@@ -4,27 +4,36 @@ use std::path::PathBuf;
 
 use super::evaluate::{Build, ItemKind};
 use super::locate;
-use crate::paths;
+use super::locator::Locator;
+use super::value::is_known;
 
 impl Build {
     /// The files that its `Reference` items name.
-    pub fn referenced_files(&self) -> impl Iterator<Item = PathBuf> {
-        (self.items.iter().filter(|item| item.kind == ItemKind::Reference))
-            .flat_map(|item| self.patterns(&item.include))
-            .flat_map(|pattern| pattern.libraries())
+    pub fn referenced_files(&self) -> Vec<PathBuf> {
+        let (mut files, mut locator) = (Vec::new(), Locator::default());
+        for item in self.items_of(ItemKind::Reference) {
+            let list = self.properties.expand(&item.include, &item.file);
+            for entry in list.possible().into_iter().filter(|entry| is_known(entry)) {
+                files.extend(self.pattern(entry).files(&mut locator).into_iter().flatten());
+            }
+        }
+        files.retain(|file| crate::paths::has_extension(file, &["dll", "exe"]));
+        files
     }
 
     /// The folders in which a restore can have left its files.
     pub fn intermediate_folders(&self) -> impl Iterator<Item = PathBuf> {
-        let folder = paths::folder(&self.project);
-        let set = ["msbuildprojectextensionspath", "baseintermediateoutputpath"]
-            .map(|name| self.property(name));
-        let set = set.into_iter().filter(|path| !path.is_empty()).chain(["obj"]);
-        let moved = Some(self.property("artifactspath")).filter(|path| !path.is_empty());
-        let artifacts = moved.map(|path| locate(folder, path)).into_iter();
+        let folder = &self.properties.folder;
+        let named = |property| -> Vec<_> {
+            let value = self.properties.get(property);
+            let known = value.possible().into_iter().filter(|path| is_known(path));
+            known.map(|path| locate(folder, path)).collect()
+        };
+        let set = ["MSBuildProjectExtensionsPath", "BaseIntermediateOutputPath"].map(named);
+        let artifacts = named("ArtifactsPath").into_iter();
         let artifacts = artifacts.chain(folder.ancestors().map(|folder| folder.join("artifacts")));
-        let name = self.property("msbuildprojectname");
-        set.map(|path| locate(folder, path))
+        let name = self.project.file_stem().unwrap_or_default();
+        (set.into_iter().flatten().chain([folder.join("obj")]))
             .chain(artifacts.map(move |root| root.join("obj").join(name)))
     }
 }

@@ -4,7 +4,7 @@
 
 mod framework;
 mod nuget;
-mod unity;
+pub(crate) mod unity;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -15,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::folders::Folders;
 use crate::msbuild::Build;
 use crate::settings::Config;
-use crate::{Problem, paths};
+use crate::{Problem, paths, walk};
 
 pub(crate) struct Finder {
     catalog: Arc<Catalog>,
@@ -109,8 +109,8 @@ fn of_config(config: &Path, problems: &mut Vec<Problem>) -> Vec<PathBuf> {
 
 fn of_project(project: &Path, problems: &mut Vec<Problem>) -> Vec<PathBuf> {
     // A project that cannot be read has been reported with its settings.
-    let Ok(build) = Build::evaluate(project) else { return Vec::new() };
-    let mut found: Vec<_> = build.referenced_files().collect();
+    let Ok(build) = Build::of_debug(project) else { return Vec::new() };
+    let mut found = build.referenced_files();
     for packages in [nuget::restored(&build), nuget::configured(paths::folder(project))] {
         match packages {
             Ok(files) => found.extend(files),
@@ -127,9 +127,8 @@ fn distinct(files: impl IntoIterator<Item = PathBuf>) -> Vec<PathBuf> {
 }
 
 /// The `.dll` files under a folder, the least deep first.
-pub(crate) fn libraries_under(folder: &Path, depth: Option<usize>) -> Vec<PathBuf> {
-    let walk = ignore::WalkBuilder::new(folder).standard_filters(false).max_depth(depth).build();
-    let files = walk.flatten().map(ignore::DirEntry::into_path);
+fn libraries_under(folder: &Path, depth: Option<usize>) -> Vec<PathBuf> {
+    let files = walk::any_files(folder, depth);
     let mut files: Vec<_> = files.filter(|file| paths::has_extension(file, &["dll"])).collect();
     files.sort_by_cached_key(|file| (file.components().count(), file.clone()));
     files

@@ -1,4 +1,4 @@
-//! The assemblies of a Unity project, which Unity references by their place alone.
+//! The folders of a Unity project, and its assemblies, which Unity references by their place alone.
 
 use std::path::{Path, PathBuf};
 
@@ -14,6 +14,16 @@ pub(super) fn project_of(file: &Path) -> Option<&Path> {
             .any(|name| folder.join(name).is_dir())
     };
     sources.filter_map(Path::parent).find(is_project)
+}
+
+/// Whether this is Unity's `Library` or `Temp`. Other programs have an `Assets` beside a `Library` too.
+pub(crate) fn is_output(folder: &Path) -> bool {
+    let beside = |name: &&str| folder.with_file_name(name).is_dir();
+    matches!(paths::name(folder), "Library" | "Temp")
+        && beside(&"Assets")
+        && ["ProjectSettings", "Library/PackageCache", "Library/ScriptAssemblies"]
+            .iter()
+            .any(beside)
 }
 
 pub(super) fn assemblies(project: &Path) -> Vec<PathBuf> {

@@ -10,6 +10,7 @@ use caplint_rules::Rule;
 
 use super::Severity;
 use super::rule_names::{by_id, category};
+use super::section::Section;
 use crate::{Problem, paths, read};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,30 +39,38 @@ pub(super) fn values(
     global: &[Arc<AnalyzerConfig>],
     local: &[Arc<AnalyzerConfig>],
 ) -> Values {
-    let mut ranked: BTreeMap<Key, (i32, Value)> = BTreeMap::new();
-    for config in global.iter().chain(local).filter(|config| config.is_global) {
-        for (&key, &value) in &config.preamble {
-            let best = ranked.entry(key).or_insert((config.level, value));
-            if config.level > best.0 {
-                *best = (config.level, value);
-            } else if config.level == best.0 && value != best.1 {
-                best.1 = Value::Unset;
-            }
-        }
-    }
-    let mut values: Values = ranked.into_iter().map(|(key, (_, value))| (key, value)).collect();
+    let global: Vec<_> = global.iter().chain(local).filter(|config| config.is_global).collect();
+    let mut values = ranked(global.iter().map(|config| (config.level, &config.preamble)));
+    values.extend(ranked(global.iter().filter_map(|config| {
+        Some((config.level, config.by_full_path.get(&paths::with_slashes(file))?))
+    })));
 
     let root = local.iter().rposition(|config| config.is_root).unwrap_or(0);
-    for config in
-        local[root..].iter().filter(|config| !config.is_global && !config.sections.is_empty())
-    {
-        let file = file.strip_prefix(&config.folder).unwrap_or(file);
-        for (_, section) in config.sections.iter().filter(|(pattern, _)| pattern.applies_to(file)) {
+    for config in local[root..].iter().filter(|config| !config.sections.is_empty()) {
+        let path = file.strip_prefix(&config.folder).unwrap_or(file);
+        let path = format!("/{}", paths::with_slashes(path));
+        for (_, section) in config.sections.iter().filter(|(name, _)| name.matches(&path)) {
             values.extend(section);
         }
     }
     values.retain(|_, value| *value != Value::Unset);
     values
+}
+
+/// For each key, the value of the highest level. Two of that level that disagree leave it out.
+fn ranked<'a>(levels: impl Iterator<Item = (i32, &'a Values)>) -> Values {
+    let mut ranked: BTreeMap<Key, (i32, Option<Value>)> = BTreeMap::new();
+    for (level, values) in levels {
+        for (&key, &value) in values {
+            let best = ranked.entry(key).or_insert((level, Some(value)));
+            if level > best.0 {
+                *best = (level, Some(value));
+            } else if level == best.0 && Some(value) != best.1 {
+                best.1 = None;
+            }
+        }
+    }
+    ranked.into_iter().filter_map(|(key, (_, value))| Some((key, value?))).collect()
 }
 
 /// Holds only the keys that bear on caplint, so that most files cost nothing to apply.
@@ -72,7 +81,9 @@ pub(super) struct AnalyzerConfig {
     is_global: bool,
     level: i32,
     preamble: Values,
-    sections: Vec<(ec4rs::Section, Values)>,
+    sections: Vec<(Section, Values)>,
+    /// The sections of a global config, each of which names one file.
+    by_full_path: BTreeMap<String, Values>,
 }
 
 impl AnalyzerConfig {
@@ -88,22 +99,31 @@ impl AnalyzerConfig {
             ));
             String::new()
         });
+        let mut sections: Vec<(&str, Values)> = Vec::new();
         for (number, line) in read::lines(&text) {
             let line = without_comment(line).trim();
-            if let Some(pattern) = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
-                config.sections.push((ec4rs::Section::new(pattern), Values::new()));
-            } else if let Some((key, value)) = line.to_ascii_lowercase().split_once(['=', ':'])
-                && let Err(message) = config.set(key.trim(), value.trim())
-            {
-                warnings.push(Problem::warning(path, message).at_line(number));
+            let name = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+            if let Some(name) = name.filter(|name| !name.is_empty()) {
+                sections.push((name, Values::new()));
+            } else if let Some((key, value)) = line.to_ascii_lowercase().split_once(['=', ':']) {
+                let section = sections.last_mut().map(|(_, values)| values);
+                if let Err(message) = config.set(section, key.trim(), value.trim()) {
+                    warnings.push(Problem::warning(path, message).at_line(number));
+                }
             }
         }
-        config.sections.retain(|(_, values)| !values.is_empty());
+        for (name, values) in sections.into_iter().filter(|(_, values)| !values.is_empty()) {
+            if config.is_global {
+                config.by_full_path.entry(name.replace('\\', "")).or_default().extend(values);
+            } else {
+                config.sections.extend(Section::new(name).map(|name| (name, values)));
+            }
+        }
         config
     }
 
-    fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
-        if self.sections.is_empty() {
+    fn set(&mut self, section: Option<&mut Values>, name: &str, value: &str) -> Result<(), String> {
+        if section.is_none() {
             match name {
                 "root" => self.is_root = value == "true",
                 "is_global" => self.is_global |= value == "true",
@@ -128,10 +148,7 @@ impl AnalyzerConfig {
                 ));
             }
         };
-        self.sections
-            .last_mut()
-            .map_or(&mut self.preamble, |(_, values)| values)
-            .insert(key, value);
+        section.unwrap_or(&mut self.preamble).insert(key, value);
         Ok(())
     }
 }

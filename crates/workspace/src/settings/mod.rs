@@ -3,9 +3,10 @@
 mod analyzer_config;
 mod config;
 mod rule_names;
+mod section;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use caplint_rules::{Options, Rule};
@@ -17,7 +18,7 @@ pub(crate) use self::rule_names::by_id;
 pub use self::rule_names::{category, parse_rule};
 use crate::folders::Surroundings;
 use crate::msbuild::Build;
-use crate::{Problem, generated};
+use crate::{Problem, generated, paths};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -51,7 +52,9 @@ pub struct Overrides {
     pub legacy_foreach: bool,
     pub no_skim: bool,
     /// Assemblies, or folders of them, that come before those that the projects name.
-    pub references: Vec<std::path::PathBuf>,
+    pub references: Vec<PathBuf>,
+    /// What a running build says, which stands in for all project files.
+    pub build: Option<BuildValues>,
     /// Disregards marks in the source, `NoWarn`, and the severities `none` and `silent`.
     pub ignore_suppressions: bool,
     pub unused_suppressions: bool,
@@ -89,10 +92,31 @@ impl FileSettings {
     }
 }
 
+/// The properties and items of a project that are settings.
+#[derive(Clone, Debug, Default)]
+pub struct BuildValues {
+    /// The IDs of any tool's warnings.
+    pub no_warn: Vec<String>,
+    pub global_configs: Vec<PathBuf>,
+}
+
 #[derive(Default)]
 struct BuildSettings {
     no_warn: BTreeSet<Rule>,
     global_configs: Vec<Arc<Path>>,
+}
+
+impl BuildSettings {
+    fn new(values: &BuildValues) -> Self {
+        Self {
+            no_warn: values.no_warn.iter().filter_map(|id| by_id(id)).collect(),
+            global_configs: values
+                .global_configs
+                .iter()
+                .map(|path| paths::resolve(path).into())
+                .collect(),
+        }
+    }
 }
 
 /// The settings files that have been read.
@@ -101,7 +125,7 @@ pub(crate) struct Settings {
     default_config: Arc<Config>,
     configs: FxHashMap<Arc<Path>, Result<Arc<Config>, Problem>>,
     analyzer_configs: FxHashMap<Arc<Path>, Arc<AnalyzerConfig>>,
-    builds: FxHashMap<Arc<Path>, Arc<BuildSettings>>,
+    builds: FxHashMap<Option<Arc<Path>>, Arc<BuildSettings>>,
 }
 
 impl Settings {
@@ -121,11 +145,7 @@ impl Settings {
                 .clone()?,
             None => self.default_config.clone(),
         };
-        let build = around
-            .project
-            .as_ref()
-            .map(|project| self.build(project, warnings))
-            .unwrap_or_default();
+        let build = self.build(around, overrides, warnings);
         let mut read = |path: &Arc<Path>| {
             let entry = self.analyzer_configs.entry(path.clone());
             entry.or_insert_with(|| Arc::new(AnalyzerConfig::read(path, warnings))).clone()
@@ -149,21 +169,28 @@ impl Settings {
         Ok(FileSettings { config, rules, generated })
     }
 
-    fn build(&mut self, project: &Arc<Path>, warnings: &mut Vec<Problem>) -> Arc<BuildSettings> {
-        let evaluate = || match Build::evaluate(project) {
-            Ok(build) => Arc::new(BuildSettings {
-                no_warn: build.no_warn().filter_map(by_id).collect(),
-                global_configs: build.global_configs().map(Arc::from).collect(),
-            }),
-            Err(problem) => {
-                warnings.push(Problem::warning(
-                    &problem.path,
-                    format!("its settings are not used: {}", problem.message),
-                ));
-                Arc::default()
-            }
+    fn build(
+        &mut self,
+        around: &Surroundings,
+        overrides: &Overrides,
+        warnings: &mut Vec<Problem>,
+    ) -> Arc<BuildSettings> {
+        let project = around.project.clone().filter(|_| overrides.build.is_none());
+        let evaluate = |project: &Option<Arc<Path>>| {
+            let values = match project.as_deref().map(Build::of_debug) {
+                None => overrides.build.clone().unwrap_or_default(),
+                Some(Ok(build)) => {
+                    BuildValues { no_warn: build.no_warn(), global_configs: build.global_configs() }
+                }
+                Some(Err(problem)) => {
+                    let message = format!("its settings are not used: {}", problem.message);
+                    warnings.push(Problem::warning(&problem.path, message));
+                    BuildValues::default()
+                }
+            };
+            Arc::new(BuildSettings::new(&values))
         };
-        self.builds.entry(project.clone()).or_insert_with(evaluate).clone()
+        self.builds.entry(project).or_insert_with_key(evaluate).clone()
     }
 }
 
