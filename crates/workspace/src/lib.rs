@@ -11,6 +11,7 @@ mod folders;
 mod generated;
 mod git;
 mod live;
+mod metadata;
 mod msbuild;
 mod nearby;
 pub mod paths;

@@ -7,7 +7,7 @@ use std::path::Path;
 use caplint_rules::Edit;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE};
 
-use crate::paths;
+use crate::{metadata, paths};
 
 /// `bytes` after edits to `text`, which is how they [read](crate::read::decode). Only the bytes of an edit are
 /// encoded anew, so the others survive whatever their encoding.
@@ -41,7 +41,7 @@ pub(crate) fn splice(bytes: &[u8], text: &str, edits: &[&Edit]) -> Vec<u8> {
     result
 }
 
-/// Makes `bytes` the content of a file, or of the file that a link leads to, with its mode and owner as they were.
+/// Makes `bytes` the content of a file, or of the file that a link leads to, with its [metadata] as it was.
 /// `confirm` has the last word, when only the renaming is left to do.
 pub(crate) fn replace(
     path: &Path,
@@ -58,19 +58,11 @@ pub(crate) fn replace(
         .prefix(".caplint-")
         .suffix(".tmp")
         .make_in(paths::folder(&target), |path| File::create_new(path))?;
-    if let Some(old) = old {
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::{MetadataExt, fchown};
-            // Any member of the group may keep it; only root may keep another user as the owner.
-            fchown(file.as_file(), None, Some(old.gid())).ok();
-            fchown(file.as_file(), Some(old.uid()), None).ok();
-        }
-        file.as_file().set_permissions(old.permissions())?;
+    if old.is_some() {
+        metadata::copy(&target, &file)?;
     }
     file.as_file_mut().write_all(bytes)?;
     file.as_file().sync_all()?;
     confirm()?;
-    file.persist(&target)?;
-    Ok(())
+    metadata::swap(file, &target)
 }
