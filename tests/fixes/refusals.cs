@@ -98,6 +98,49 @@ class Refusals(List<Func<int>> later)
         }
     }
 
+    void FirstValueComesLater(string[] names)
+    {
+        var title = "";
+        foreach (var name in names)
+        {
+            later.Add(() => title.Length); // advice: gets after it is made
+            title = name.Trim();
+        }
+    }
+
+    void HandedOverAfterTheWrite(int[] sizes)
+    {
+        var width = -1;
+        foreach (var size in sizes)
+        {
+            Func<int> read = () => width; // advice: gets after it is made
+            width = 2 * size;
+            later.Add(read);
+        }
+    }
+
+    void FieldIsFilledLater(int[] sizes)
+    {
+        Point point;
+        foreach (var size in sizes)
+        {
+            point = new Point();
+            point.X = size;
+            later.Add(() => point.Y); // advice: gets after it is made
+            point.Y = size;
+        }
+    }
+
+    void NamedLikeALibraryType(int[] sizes)
+    {
+        TimeSpan TimeSpan;
+        foreach (var size in sizes)
+        {
+            TimeSpan = new(size);
+            later.Add(() => TimeSpan.CompareTo(TimeSpan.Zero)); // advice: also names a type
+        }
+    }
+
     void TestedInTheStatement(Queue<string?> lines)
     {
         string? line;

@@ -106,22 +106,15 @@ pub(crate) fn branch_around(analysis: &Analysis, change: &Mention) -> Option<Spa
 
 /// Whether the closure tests the variable to decide whether to go on: in the condition of a
 /// `while`, or of an `if` that leaves.
-pub(crate) fn is_polled(analysis: &Analysis, variable: &Captured, closure: &Closure) -> bool {
+pub(crate) fn is_polled(analysis: &Analysis, variable: &Captured, closure: FunctionId) -> bool {
     let tree = analysis.tree;
     let leaves = |id: StatementId| {
-        let last = if let Stmt::Block(statements) = &tree[id].kind {
-            statements.last().copied()
-        } else {
-            Some(id)
-        };
-        last.is_some_and(|last| {
-            matches!(
-                tree[last].kind,
-                Stmt::Break | Stmt::Return(None) | Stmt::Throw(_) | Stmt::YieldBreak
-            )
-        })
+        matches!(
+            tree[last_of(tree, id)].kind,
+            Stmt::Break | Stmt::Return(None) | Stmt::Throw(_) | Stmt::YieldBreak
+        )
     };
-    variable.within(analysis, closure.function).any(|mention| {
+    variable.within(analysis, closure).any(|mention| {
         let waits = analysis
             .bindings
             .lambda(mention.function)
@@ -135,6 +128,50 @@ pub(crate) fn is_polled(analysis: &Analysis, variable: &Captured, closure: &Clos
                 .is_some_and(|name| name.ends_with("Until")),
         }
     })
+}
+
+/// The last statement of a block, or else the statement itself.
+pub(crate) fn last_of(tree: &Tree, id: StatementId) -> StatementId {
+    match &tree[id].kind {
+        Stmt::Block(statements) => statements.last().copied().unwrap_or(id),
+        _ => id,
+    }
+}
+
+/// A maximum, minimum, total or count that a loop builds up, and that does not steer the loop.
+pub(crate) fn is_accumulator(analysis: &Analysis, variable: &Captured) -> bool {
+    let (tree, bindings) = (analysis.tree, analysis.bindings);
+    let is_own = |id: ExprId| bindings.variable(id) == Some(variable.id);
+    let has_own = |id: ExprId| {
+        let mut found = false;
+        tree[id].kind.operands(|operand| found |= is_own(operand));
+        found
+    };
+    // `if (n > max) max = n;`
+    let is_record = |write: &Mention| {
+        variable.mentions.iter().any(|test| {
+            let parent = bindings.parent(test.name).map(|id| &tree[id].kind);
+            matches!(parent, Some(Expr::Binary { operator, .. }) if operator.starts_with(['<', '>']))
+                && matches!(bindings.statement(test.name).map(|id| &tree[id].kind),
+                    Some(Stmt::If { then, .. }) if tree[*then].span.contains(tree[write.by].span))
+        })
+    };
+    let accumulates = |write: &Mention| match tree[write.by].kind {
+        Expr::Assign { operator: Assignment::Plain, value, .. } => match tree[value].kind {
+            Expr::Call { .. } if matches!(analysis.name_of(value), Some("Max" | "Min")) => {
+                has_own(value)
+            }
+            Expr::Binary { .. } => has_own(value),
+            Expr::Conditional { condition, .. } => has_own(condition) && has_own(value),
+            _ => is_record(write),
+        },
+        Expr::Assign { .. } | Expr::Step { .. } => true,
+        _ => false,
+    };
+    let steers = |m: &Mention| bindings.statement(m.name).is_some_and(|id| tree[id].kind.is_loop());
+    let is_change = |m: &&Mention| m.change.is_write() && assigned_literal(analysis, m).is_none();
+    let mut writes = variable.mentions.iter().filter(is_change).peekable();
+    !variable.mentions.iter().any(steers) && writes.peek().is_some() && writes.all(accumulates)
 }
 
 /// Whether the variable has no value yet when the closure is made, so that the write to come is

@@ -6,6 +6,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
+use caplint_flow::Confidence;
 use caplint_rules::{Checker, Finding, Options, apply_edits, merge_fixes};
 use caplint_semantic::{FileId, Project};
 use caplint_syntax::{Language, LineIndex, SourceFile};
@@ -39,7 +40,7 @@ fn folder() -> std::path::PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixes")
 }
 
-const REPAIRED: [&str; 3] = ["places", "names", "styles"];
+const REPAIRED: [&str; 4] = ["places", "names", "styles", "safe"];
 
 #[test]
 fn repairs_are_the_recorded_ones() {
@@ -79,16 +80,52 @@ fn each_fix_stands_on_its_own() {
     }
 }
 
+/// Holds each finding against the mark on its line, `// advice: …` or `// unsafe: …`. A finding
+/// whose mark starts with `likely,` is not certain.
+fn assert_marked(name: &str) {
+    let text = read(name);
+    let (lines, findings) = (LineIndex::new(&text), check(&text, &Options::default()));
+    let mut wrong = Vec::new();
+    for (line, number) in text.lines().zip(1..) {
+        let mut here =
+            findings.iter().filter(|f| lines.position(f.primary.span.start).line == number);
+        let found = here.next().map(|finding| match &finding.fix {
+            Some(fix) => (finding.confidence, fix.applicability(), fix.risk.as_deref()),
+            None => (finding.confidence, "advice", Some(&*finding.help)),
+        });
+        let mark = line.trim_start().split_once(" // ").and_then(|(_, mark)| mark.split_once(": "));
+        let is_right = match (found, mark) {
+            (Some((confidence, kind, Some(words))), Some((wanted, part))) => {
+                wanted.ends_with(kind)
+                    && words.contains(part)
+                    && (!wanted.starts_with("likely,") || confidence == Confidence::Likely)
+            }
+            (found, mark) => found.is_none() && mark.is_none(),
+        };
+        if !is_right || here.any(|other| other.fix.as_ref().is_some_and(|fix| fix.is_safe())) {
+            wrong.push(format!("{name}:{number}: {}\n    {found:?}", line.trim()));
+        }
+    }
+    assert!(wrong.is_empty() && !findings.is_empty(), "{}", wrong.join("\n"));
+}
+
 #[test]
 fn where_a_copy_is_no_cure_there_is_advice() {
-    let text = read("refusals.cs");
-    let (lines, findings) = (LineIndex::new(&text), check(&text, &Options::default()));
-    for finding in &findings {
-        let line = lines.line(lines.position(finding.primary.span.start).line).unwrap().of(&text);
-        let (_, advice) = line.split_once("// advice: ").expect(line);
-        assert!(finding.fix.is_none() && finding.help.contains(advice), "{line}\n{finding:?}");
+    assert_marked("refusals.cs");
+}
+
+#[test]
+fn correct_code_gets_no_safe_repair() {
+    assert_marked("traps.cs");
+}
+
+#[test]
+fn counters_and_temporaries_get_safe_repairs() {
+    let findings = check(&read("safe.cs"), &Options::default());
+    assert_eq!(findings.len(), 12);
+    for finding in findings {
+        assert!(finding.fix.as_ref().is_some_and(|fix| fix.is_safe()), "{finding:?}");
     }
-    assert_eq!(findings.len(), text.matches("// advice: ").count());
 }
 
 #[test]

@@ -5,6 +5,8 @@ use caplint_syntax::{Name, Passing};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::Project;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct VariableId(pub u32);
 
@@ -81,9 +83,10 @@ impl std::ops::Index<VariableId> for Bindings {
 }
 
 impl Bindings {
-    pub fn new(tree: &Tree) -> Self {
+    pub(crate) fn new(tree: &Tree, project: &Project) -> Self {
         let mut binder = Binder {
             tree,
+            project,
             result: Bindings {
                 variables: Vec::new(),
                 bindings: vec![None; tree.expressions.len()],
@@ -167,6 +170,7 @@ impl Bindings {
 
 struct Binder<'a> {
     tree: &'a Tree,
+    project: &'a Project,
     result: Bindings,
     /// For each name, its bindings from the outermost scope in.
     visible: FxHashMap<&'a str, SmallVec<[Binding; 2]>>,
@@ -408,6 +412,7 @@ impl<'a> Binder<'a> {
 
     fn name(&mut self, expression: ExprId, name: &str) {
         let binding = self.visible.get(name).and_then(|bindings| bindings.last().copied());
+        let binding = binding.filter(|&binding| !self.names_type(expression, binding));
         self.result.bindings[expression.index()] = binding;
         let Some(function) = self.function.filter(|_| !self.in_nameof) else { return };
         match binding {
@@ -420,6 +425,22 @@ impl<'a> Binder<'a> {
             Some(Binding::Function(named)) => self.references.push((function, named)),
             None => {}
         }
+    }
+
+    /// After `Mode Mode;`, the first name in `Mode.Fast` is the type's, since `Fast` is static.
+    fn names_type(&self, name: ExprId, binding: Binding) -> bool {
+        let (tree, result) = (self.tree, &self.result);
+        let (Binding::Variable(id), Some(access)) = (binding, result.parent(name)) else {
+            return false;
+        };
+        let (Expr::Declare(own, Some(ty)), Expr::Member { name: member, .. }) =
+            (&tree[result[id].declaration].kind, &tree[access].kind)
+        else {
+            return false;
+        };
+        let is_called = matches!(result.parent(access).map(|call| &tree[call].kind),
+            Some(&Expr::Call { callee, .. }) if callee == access);
+        *own == ty.name && self.project.has_static_member(own, member, is_called)
     }
 
     /// Records the capture in each function from `function` out to the variable's own.

@@ -30,7 +30,7 @@ pub struct BoundMember {
 impl BoundMember {
     pub fn new(project: &Project, id: MemberId) -> Result<Self, ParseError> {
         let tree = project.parse(id)?;
-        Ok(Self { id, bindings: Bindings::new(&tree), tree })
+        Ok(Self { id, bindings: Bindings::new(&tree, project), tree })
     }
 
     /// The call of which an expression is the callee.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use caplint_assembly::References;
 use caplint_syntax::ast::Tree;
-use caplint_syntax::outline::{Member, TypeDecl, Using};
+use caplint_syntax::outline::{Member, TypeDecl, TypeKind, Using};
 use caplint_syntax::{ParseError, Signature, SourceFile, Trees};
 
 use crate::index::{Entry, Index, Indexes, Methods};
@@ -135,6 +135,12 @@ impl Project {
         &self.file(id.file).csharp()[member.body as usize..member.span.end as usize]
     }
 
+    /// The member up to its body, without the attributes in front.
+    pub fn header_text(&self, id: MemberId) -> &str {
+        let member = self.member(id);
+        &self.file(id.file).csharp()[member.span.start as usize..member.body as usize]
+    }
+
     pub fn owner(&self, id: MemberId) -> Option<TypeId> {
         self.member(id).owner.map(|index| TypeId { file: id.file, index })
     }
@@ -173,6 +179,18 @@ impl Project {
         indices
             .map(move |index| MemberId { file: id.file, index })
             .filter(move |&member| self.name(member) == name)
+    }
+
+    /// Whether `ty.member` is reached through the type: a static member, a nested type or a
+    /// constant of an enum.
+    pub(crate) fn has_static_member(&self, ty: &str, member: &str, is_called: bool) -> bool {
+        self.types_named(ty).any(|id| {
+            (self.declaration(id).kind == TypeKind::Enum && !is_called)
+                || self.members_named(id, member).any(|found| self.member(found).is_static)
+                || self
+                    .types_named(member)
+                    .any(|inner| self.nesting(Some(inner)).nth(1) == Some(id))
+        })
     }
 
     /// The declarations of this name, and perhaps of another with the same hash.

@@ -23,6 +23,48 @@ fn a_fix_is_written_and_the_rest_is_reported() {
     assert_eq!(fs::read_dir(sandbox.root()).unwrap().count(), 2);
 }
 
+/// A running total, whose copy is unsafe.
+pub const TOTAL: &str = "class T { System.Func<int> f; void M(int[] all) { var sum = 0; foreach (var n in all) { sum += n; f += () => sum; } } }";
+
+const HINT: &str = "`--fix --unsafe-fixes` would make 1 unsafe repair.";
+
+#[test]
+fn an_unsafe_repair_is_made_only_on_request() {
+    let sandbox = Sandbox::with(&[("A.cs", BUG), ("T.cs", TOTAL)]);
+    let diff = sandbox.run("check --diff");
+    diff.assert(1, HINT);
+    assert!(diff.stdout.contains("A.cs") && !diff.stdout.contains("T.cs"));
+    assert!(sandbox.run("check --diff --unsafe-fixes").stdout.contains("var currentSum = sum;"));
+    sandbox.run("check --unsafe-fixes").assert(1, HINT);
+    assert_eq!([sandbox.read("A.cs"), sandbox.read("T.cs")], [BUG, TOTAL]);
+
+    sandbox.run("check --fix").assert(1, &format!("Checked 2 files: 1 finding.\n{HINT}"));
+    assert_eq!([sandbox.read("A.cs"), sandbox.read("T.cs")], [&repaired(BUG), TOTAL]);
+    sandbox.run("check --fix --unsafe-fixes").assert(0, "Repaired 1 finding");
+    assert!(sandbox.read("T.cs").contains("() => currentSum"));
+}
+
+#[test]
+fn reports_carry_the_grade() {
+    let sandbox = Sandbox::with(&[("A.cs", BUG), ("T.cs", TOTAL)]);
+    let json = sandbox.check("");
+    let sarif = sandbox.run("check --format sarif").json();
+    for (index, grade) in ["safe", "unsafe"].into_iter().enumerate() {
+        let in_sarif = &sarif["runs"][0]["results"][index]["fixes"][0]["properties"];
+        for fix in [&json["findings"][index]["fix"], in_sarif] {
+            assert_eq!(fix["applicability"], grade);
+            assert_eq!(fix["risk"].is_string(), grade == "unsafe");
+        }
+    }
+    assert_eq!(json["summary"]["unsafe_fixes"], 1);
+    for format in ["full", "html"] {
+        let text = sandbox.run(&format!("check --format {format}")).stdout;
+        for part in ["(unsafe: may change behaviour)", "can carry a value"] {
+            assert_eq!(text.matches(part).count(), 1, "{format}: {part}");
+        }
+    }
+}
+
 #[test]
 fn a_second_run_changes_nothing() {
     let sandbox = Sandbox::with(&[("A.cs", BUG)]);

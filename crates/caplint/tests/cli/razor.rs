@@ -31,11 +31,11 @@ fn a_finding_is_told_in_the_terms_of_the_markup() {
 }
 
 #[track_caller]
-fn assert_repaired(before: &str, after: &str) {
+fn assert_repaired(flags: &str, before: &str, after: &str) {
     for (before, after) in savings(before).into_iter().zip(savings(after)) {
         let sandbox = Sandbox::with(&[]);
         sandbox.write("A.razor", before);
-        sandbox.run("check --fix").assert(0, "Repaired");
+        sandbox.run(&format!("check {flags}")).assert(0, "Repaired");
         let repaired = std::fs::read(sandbox.path("A.razor")).unwrap();
         assert!(repaired == after, "{}", String::from_utf8_lossy(&repaired));
     }
@@ -44,6 +44,7 @@ fn assert_repaired(before: &str, after: &str) {
 #[test]
 fn a_copy_goes_before_the_outermost_element() {
     assert_repaired(
+        "--fix",
         "@for (var i = 0; i < 3; i++)\n{\n\t<li>@i\n\t\t<input @bind=\"a[i]\"><Card>é @i</Card></li>\n}\n",
         "@for (var i = 0; i < 3; i++)\n{\n\tvar index = i;\n\t<li>@i\n\t\t<input @bind=\"a[index]\"><Card>é @index</Card></li>\n}\n",
     );
@@ -52,6 +53,7 @@ fn a_copy_goes_before_the_outermost_element() {
 #[test]
 fn after_a_write_in_markup_a_copy_gets_a_code_block_outside_the_templates() {
     assert_repaired(
+        "--fix --unsafe-fixes",
         "@{ var n = 0; }\n@while (Go()) {\n<p>@(++n)\n  <Tab><Title>a</Title><Body>@n</Body></Tab></p>\n}\n",
         "@{ var n = 0; }\n@while (Go()) {\n<p>@(++n)\n  @{ var currentN = n; }\n  <Tab><Title>a</Title><Body>@currentN</Body></Tab></p>\n}\n",
     );
@@ -60,6 +62,7 @@ fn after_a_write_in_markup_a_copy_gets_a_code_block_outside_the_templates() {
 #[test]
 fn a_body_with_no_braces_gets_them() {
     assert_repaired(
+        "--fix",
         "<p>\n  @for (var i = 0; i < 3; i++)\n      parts.Add(@<b>@i</b>);\n</p>\n",
         "<p>\n  @for (var i = 0; i < 3; i++)\n  {\n      var index = i;\n      parts.Add(@<b>@index</b>);\n  }\n</p>\n",
     );
@@ -69,8 +72,25 @@ fn a_body_with_no_braces_gets_them() {
 fn a_write_in_the_same_tag_leaves_no_place_for_a_copy() {
     let page = "@{ var n = 0; } @while (Go()) { <Card Rank=\"@(n++)\">@n</Card> }";
     let sandbox = Sandbox::with(&[("A.razor", page)]);
-    sandbox.run("check --fix").assert(1, "1 finding");
+    sandbox.run("check --fix --unsafe-fixes").assert(1, "1 finding");
     assert_eq!(sandbox.read("A.razor"), page);
+}
+
+#[test]
+fn a_value_that_may_be_text_has_no_safe_repair() {
+    let tile = "@code { [Parameter] public int Rank { get; set; } }";
+    for (markup, grade) in [
+        (r#"<Gauge Kind="slot" />"#, "unsafe"),
+        (r#"<Gauge Rank="@slot" Kind="slot" />"#, "unsafe"),
+        (r#"<Gauge Rank="@slot" />"#, "safe"),
+        (r#"<Gauge Rank="@(1 + slot)" Picked="() => Pick(slot)" />"#, "safe"),
+        (r#"<Tile Rank="slot" />"#, "safe"),
+    ] {
+        let page = format!("@for (var slot = 0; slot < 3; slot++) {{ <Card>{markup}</Card> }}");
+        let sandbox = Sandbox::with(&[("A.razor", &page), ("Tile.razor", tile)]);
+        assert_eq!(sandbox.check("")["findings"][0]["fix"]["applicability"], grade, "{markup}");
+        assert_eq!(sandbox.run("check --diff").stdout.is_empty(), grade == "unsafe", "{markup}");
+    }
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod protocol;
 use serde_json::{Value, json};
 
 use self::editor::{Editor, range};
+use crate::fix::TOTAL;
 use crate::sandbox::{BUG, CALLER, KEEPS, RUNS};
 
 #[test]
@@ -114,6 +115,22 @@ fn one_finding_or_all_can_be_repaired() {
     editor.findings("A.cs", 2);
     let all = editor.actions("A.cs", 0, json!(["source.fixAll"])).remove(0);
     editor.apply("A.cs", &all);
+    editor.findings("A.cs", 0);
+}
+
+#[test]
+fn an_unsafe_repair_is_marked_and_is_no_part_of_fix_all() {
+    let mut editor = Editor::start(&[]);
+    editor.open("A.cs", &format!("{TOTAL}\n{}", &BUG[BUG.find("class").unwrap()..]));
+    editor.findings("A.cs", 2);
+    let all = editor.actions("A.cs", 0, json!(["source.fixAll"])).remove(0);
+    editor.apply("A.cs", &all);
+    editor.findings("A.cs", 1);
+    assert!(editor.actions("A.cs", 0, json!(["source.fixAll"])).is_empty());
+    let copy = editor.actions("A.cs", 0, json!(["quickfix"])).remove(0);
+    assert!(copy["title"].as_str().unwrap().ends_with("(unsafe: may change behaviour)"));
+    assert_eq!(copy["isPreferred"], false);
+    editor.apply("A.cs", &copy);
     editor.findings("A.cs", 0);
 }
 

@@ -121,6 +121,14 @@ impl<'a> Code<'a> {
         is_called(self.analysis, id)
     }
 
+    /// The `b` of `a.b`, given `a`.
+    pub fn member_of(&self, id: ExprId) -> Option<&'a str> {
+        match &self.tree[self.analysis.bindings.parent(id)?].kind {
+            Expr::Member { name, .. } => Some(name),
+            _ => None,
+        }
+    }
+
     /// The statements of `function` around a piece of code, outermost first.
     pub fn path(&self, function: FunctionId, span: Span) -> Vec<Step<'a>> {
         let Body::Block(body) = self.tree[function].body else { return Vec::new() };

@@ -4,7 +4,8 @@
 //! variable changes inside that element, the copy goes before the tag, as `@{ var index = i; }`.
 
 use caplint_syntax::Span;
-use caplint_syntax::ast::StatementId;
+use caplint_syntax::ast::{ExprId, StatementId};
+use caplint_syntax::razor::{Components, Hidden};
 
 use super::code::{Code, Seat, Step};
 use super::place::Placement;
@@ -39,4 +40,23 @@ fn is_plain_code(code: &Code, statement: StatementId) -> bool {
     let start = code.tree[statement].span.start;
     let written = code.file.razor().and_then(|razor| razor.editable(Span::new(start, start + 1)));
     written.is_some_and(|span| !code.file.text()[..span.start as usize].ends_with('@'))
+}
+
+/// Whether a name is in a value such as `Direction="row"`, which is text if the parameter is a
+/// string, and the component's source does not say.
+pub(super) fn may_be_text(code: &Code, name: ExprId) -> bool {
+    let (Some(razor), span) = (code.file.razor(), code.tree[name].span) else { return false };
+    let call = razor.calls_around(span.start).next().filter(|call| call.kind == Hidden::Parameter);
+    let Some(attribute) = call.map(|call| call.markup) else { return false };
+    let text = code.file.text();
+    let lead = Span::new(attribute.start, razor.to_markup(span).start).of(text);
+    let value = lead.split_once('=').map_or("", |(_, value)| value.trim_start());
+    let tag = text[..attribute.start as usize].rsplit('<').next().unwrap_or_default();
+    let component = tag.split_whitespace().next().and_then(|name| name.rsplit('.').next());
+    let project = code.analysis.resolver.project;
+    !lead.starts_with('@')
+        && !value.trim_start_matches(['"', '\'']).starts_with('@')
+        && !value.contains("=>")
+        && !lead.ends_with('@')
+        && component.and_then(|name| project.parameter_type(name, attribute.of(text))).is_none()
 }

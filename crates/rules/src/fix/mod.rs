@@ -1,23 +1,30 @@
 //! Plans the repair of CAP001 and CAP002: a copy of the variable, which the closure reads instead.
 //!
-//! The copy holds what the variable held when the closure was made, and nothing else changes.
+//! The copy holds what the variable held when the closure was made.
 //! [`needs`] says what a closure asks of a copy, [`place`] finds a statement that it can go before,
-//! [`names`] names it, and only [`layout`] and [`rename`] write text.
+//! [`safety`] grades it, [`names`] names it, and only [`layout`] and [`rename`] write text.
 
 mod apply;
 mod code;
+mod iteration;
+mod later;
 mod layout;
 mod markup;
+mod mutation;
 mod names;
 mod needs;
 mod place;
 mod refusal;
 mod rename;
+mod reruns;
+mod risk;
+mod safety;
 
 use caplint_analysis::{Analysis, Part};
 use caplint_flow::Confidence;
 use caplint_semantic::VariableId;
 use caplint_syntax::ast::FunctionId;
+use rustc_hash::FxHashSet;
 
 pub use apply::{apply_edits, merge_fixes};
 
@@ -26,8 +33,10 @@ use self::names::Names;
 use self::needs::{Needs, Shared};
 use self::place::Placement;
 use self::refusal::Refusal;
+use self::risk::Risk;
+use self::safety::Grader;
 use crate::context::Captured;
-use crate::{Edit, Finding, Fix};
+use crate::{Edit, Finding, Fix, Rule};
 
 /// A finding that a copy may cure.
 pub(crate) struct Subject {
@@ -43,7 +52,13 @@ pub(crate) struct Subject {
 /// One new copy, with the findings that share it.
 struct Group {
     placement: Placement,
-    members: Vec<(usize, Needs)>,
+    members: Vec<Member>,
+}
+
+struct Member {
+    finding: usize,
+    needs: Needs,
+    risk: Option<String>,
 }
 
 /// Gives each subject's finding a fix, or else advice in words.
@@ -54,11 +69,29 @@ pub(crate) fn plan(
     findings: &mut [Finding],
 ) {
     let code = Code::new(analysis);
-    let mut planner = Planner { names: Names::new(&code), code: &code, written: Vec::new() };
+    let mut planner = Planner {
+        names: Names::new(&code),
+        code: &code,
+        written: Vec::new(),
+        safe: FxHashSet::default(),
+    };
     subjects.sort_by_key(|subject| (subject.variable, findings[subject.finding].primary.span));
     for subjects in subjects.chunk_by(|a, b| a.variable == b.variable) {
         let index = variables.partition_point(|variable| variable.id < subjects[0].variable);
         planner.variable(&Shared::new(&code, &variables[index]), subjects, findings);
+    }
+    // `() => sum / i` would be left with the final `sum` and an earlier `i`.
+    subjects.sort_by_key(|subject| subject.function);
+    for together in subjects.chunk_by(|a, b| a.function == b.function) {
+        if together.iter().all(|subject| planner.safe.contains(&subject.finding)) {
+            continue;
+        }
+        for subject in together {
+            let name = &analysis.bindings[subject.variable].name;
+            if let Some(fix) = &mut findings[subject.finding].fix {
+                fix.risk.get_or_insert_with(|| Risk::BesideUnsafeCopy.describe(name));
+            }
+        }
     }
 }
 
@@ -67,12 +100,15 @@ struct Planner<'a> {
     names: Names<'a>,
     /// The copies so far, each with the edit that closes its new block.
     written: Vec<(Placement, Option<Edit>)>,
+    /// The findings whose copy is safe by itself.
+    safe: FxHashSet<usize>,
 }
 
 impl Planner<'_> {
     fn variable(&mut self, shared: &Shared, subjects: &[Subject], findings: &mut [Finding]) {
         let (code, name) = (self.code, shared.variable.name);
         let mut groups: Vec<Group> = Vec::new();
+        let grader = Grader::new(shared);
         for subject in subjects {
             let finding = &mut findings[subject.finding];
             let placed = match finding.confidence {
@@ -83,21 +119,32 @@ impl Planner<'_> {
                 Ok(placed) => placed,
                 Err(refusal) => {
                     finding.help = refusal.advice(name);
+                    // With no loop, there is only one later value, and it may be the right one.
+                    if (finding.rule, refusal) == (Rule::ModifiedCapture, Refusal::AwaitsValue) {
+                        finding.confidence = finding.confidence.min(Confidence::Likely);
+                    }
                     continue;
                 }
             };
+            let risk = match (finding.rule, &grader) {
+                (Rule::LoopCapture, Ok(grader)) => grader.check(subject, &needs).err(),
+                (Rule::LoopCapture, Err(risk)) => Some(*risk),
+                _ => Some(Risk::NoLoop),
+            };
+            self.safe.extend(risk.is_none().then_some(subject.finding));
+            let risk = risk.map(|risk| risk.describe(name));
             if let Some(copy) = place::existing_copy(shared, &needs) {
                 let title = format!("use `{copy}`, the copy of `{name}` that is already there");
-                finding.fix = Some(fix(title, rename::edits(code, &needs.uses, copy)));
+                finding.fix = Some(fix(title, rename::edits(code, &needs.uses, copy), risk));
                 continue;
             }
-            match groups.last_mut().and_then(|group| Some((group.widened(shared, &needs)?, group)))
-            {
+            let member = Member { finding: subject.finding, needs, risk };
+            match groups.last_mut().and_then(|g| Some((g.widened(shared, &member.needs)?, g))) {
                 Some((placement, group)) => {
                     group.placement = placement;
-                    group.members.push((subject.finding, needs));
+                    group.members.push(member);
                 }
-                None => groups.push(Group { placement, members: vec![(subject.finding, needs)] }),
+                None => groups.push(Group { placement, members: vec![member] }),
             }
         }
         groups.into_iter().for_each(|group| self.write(shared, group, findings));
@@ -106,17 +153,17 @@ impl Planner<'_> {
     fn write(&mut self, shared: &Shared, group: Group, findings: &mut [Finding]) {
         let (code, name, placement) = (self.code, shared.variable.name, group.placement);
         let copy = self.names.choose(name, placement.scope);
-        let original = code.source(group.members[0].1.uses[0]);
+        let original = code.source(group.members[0].needs.uses[0]);
         let layout = layout::copy(code, &placement, &format!("var {copy} = {original};"));
         // The other one is applied first, and this one is planned again on the result.
         if self.written.iter().any(|other| clash((&placement, &layout.close), other)) {
             return;
         }
-        for (finding, needs) in &group.members {
+        for Member { finding, needs, risk } in group.members {
             let mut edits = rename::edits(code, &needs.uses, &copy);
             edits.extend(layout.edits.iter().chain(&layout.close).cloned());
             let title = format!("copy `{name}` to `{copy}`, and use the copy in the closure");
-            findings[*finding].fix = Some(fix(title, edits));
+            findings[finding].fix = Some(fix(title, edits, risk));
         }
         self.written.push((placement, layout.close));
     }
@@ -125,7 +172,12 @@ impl Planner<'_> {
 impl Group {
     /// A place for the copy that serves one more closure.
     fn widened(&self, shared: &Shared, needs: &Needs) -> Option<Placement> {
-        place::widen(shared, &self.placement, self.members.iter().map(|member| &member.1), needs)
+        place::widen(
+            shared,
+            &self.placement,
+            self.members.iter().map(|member| &member.needs),
+            needs,
+        )
     }
 }
 
@@ -137,7 +189,7 @@ fn clash(own: (&Placement, &Option<Edit>), other: &(Placement, Option<Edit>)) ->
     overlap && a.block != b.block && (a.is_in_goto_loop() || b.is_in_goto_loop() || same_brace)
 }
 
-fn fix(title: String, mut edits: Vec<Edit>) -> Fix {
+fn fix(title: String, mut edits: Vec<Edit>, risk: Option<String>) -> Fix {
     edits.sort();
-    Fix { title, edits, risk: None }
+    Fix { title, edits, risk }
 }

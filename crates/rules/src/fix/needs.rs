@@ -1,15 +1,15 @@
 //! What a closure asks of a copy, and the reasons why none can serve it.
 
 use caplint_analysis::Change;
-use caplint_semantic::{Binding, BoundMember, Callee, MemberId, VariableId, VariableKind};
+use caplint_semantic::{Binding, Ty, VariableId, VariableKind};
 use caplint_syntax::Span;
 use caplint_syntax::ast::*;
 use caplint_syntax::outline::TypeKind;
 
 use super::code::{Code, within};
-use super::{Refusal, Subject};
-use crate::context::Captured;
-use crate::intent::is_tested;
+use super::mutation::{self, Mutation};
+use super::{Refusal, Subject, later};
+use crate::context::{Captured, Mention};
 
 /// The variable that is to be copied.
 pub(super) struct Shared<'a> {
@@ -86,6 +86,10 @@ impl<'a> Shared<'a> {
         !self.writes_in(span).is_empty()
     }
 
+    pub fn mentions_in(&self, span: Span) -> &'a [Mention] {
+        within(&self.variable.mentions, span, |mention| self.code.tree[mention.name].span.start)
+    }
+
     fn writes_in(&self, span: Span) -> &[Write] {
         within(&self.writes, span, |write| write.span.end.saturating_sub(1))
     }
@@ -94,8 +98,7 @@ impl<'a> Shared<'a> {
     pub fn needs(&self, subject: &Subject, host: FunctionId) -> Result<Needs, Refusal> {
         let (code, tree) = (self.code, self.code.tree);
         let readers = self.readers(subject.function);
-        let uses = self.uses_in(&readers, host)?;
-        self.check_intent(subject, &uses)?;
+        let uses = self.uses_in(subject, &readers, host)?;
         let is_read = |span| readers.iter().any(|&reader| tree[reader].span.contains(span));
         let (mut points, mut extent) = (Vec::new(), tree[subject.function].span);
         // A function between the host and a reader carries the copy in, so its uses count too.
@@ -141,8 +144,7 @@ impl<'a> Shared<'a> {
         if self.readers(host) != [host] || matches!(tree[*first].kind, Stmt::Labeled(..)) {
             return Err(Refusal::LocalFunction);
         }
-        let uses = self.uses_in(&[host], host)?;
-        self.check_intent(subject, &uses)?;
+        let uses = self.uses_in(subject, &[host], host)?;
         let extent = uses.iter().map(|&id| tree[id].span).fold(tree[*first].span, Span::cover);
         Ok(Needs { host, uses, points: vec![tree[*first].span], extent, has_local_function: false })
     }
@@ -183,7 +185,12 @@ impl<'a> Shared<'a> {
     }
 
     /// The mentions in the readers, if they only read and a copy can stand in for the variable.
-    fn uses_in(&self, readers: &[FunctionId], host: FunctionId) -> Result<Vec<ExprId>, Refusal> {
+    fn uses_in(
+        &self,
+        subject: &Subject,
+        readers: &[FunctionId],
+        host: FunctionId,
+    ) -> Result<Vec<ExprId>, Refusal> {
         let (code, tree) = (self.code, self.code.tree);
         let mut uses = Vec::new();
         for &reader in readers {
@@ -208,13 +215,32 @@ impl<'a> Shared<'a> {
         };
         match () {
             _ if uses.is_empty() => Err(Refusal::NoRoom),
-            _ if mutates_struct(code, self.variable.id, &uses) => Err(Refusal::ClosureWrites),
+            _ if uses.iter().any(|&id| mutation::of(code, id) == Mutation::Yes) => {
+                Err(Refusal::ClosureWrites)
+            }
             _ if self.is_unpredictable || !self.writers.iter().all(is_timely) => {
                 Err(Refusal::WrittenElsewhere)
             }
             _ if self.may_be_partly_assigned(&uses) => Err(Refusal::PartlyAssigned),
+            _ if uses.iter().any(|&id| self.may_name_its_type(id)) => Err(Refusal::NamedLikeType),
+            _ if later::awaits_value(self, subject, &uses) => Err(Refusal::AwaitsValue),
             _ => Ok(uses),
         }
+    }
+
+    /// In `Color Color;`, only the declaration of the type can tell `Color.Red` from `Color.R`.
+    fn may_name_its_type(&self, name: ExprId) -> bool {
+        let (code, resolver) = (self.code, &self.code.analysis.resolver);
+        let declaration = code.analysis.bindings[self.variable.id].declaration;
+        let ty = resolver.type_of(name);
+        let is_namesake = |ty: &Ty| ty.name == self.variable.name;
+        code.member_of(name).is_some()
+            && match &code.tree[declaration].kind {
+                Expr::Declare(own, Some(written)) if *own == written.name => {
+                    !ty.is_some_and(|ty| is_namesake(&ty) && ty.declaration.is_some())
+                }
+                _ => ty.as_ref().is_some_and(is_namesake),
+            }
     }
 
     /// Whether an `#if` branch that is not in this tree names the variable.
@@ -244,7 +270,7 @@ impl<'a> Shared<'a> {
         };
         let mut mentions = self.variable.mentions.iter();
         // A whole assignment in a statement of its own, in a block that also holds the closure.
-        let is_assigned_before = |write: &crate::context::Mention| {
+        let is_assigned_before = |write: &Mention| {
             let path = code.path(write.function, tree[write.by].span);
             write.change == Change::Overwrite
                 && tree[write.by].span.end < tree[uses[0]].span.start
@@ -260,84 +286,4 @@ impl<'a> Shared<'a> {
             && !is_class()
             && !self.variable.mentions.iter().any(is_assigned_before)
     }
-
-    /// Refuses where the closure seems to want a value that comes after it.
-    fn check_intent(&self, subject: &Subject, uses: &[ExprId]) -> Result<(), Refusal> {
-        let (code, tree, bindings) = (self.code, self.code.tree, self.code.analysis.bindings);
-        let mentions = &self.variable.mentions;
-        let lambda = bindings.lambda(subject.function);
-        let mut around = lambda.into_iter().flat_map(|id| bindings.ancestors(id));
-        let assignment = around.find_map(|id| match tree[id].kind {
-            Expr::Assign { target, value, .. }
-                if bindings.variable(target) == Some(self.variable.id) =>
-            {
-                Some(value)
-            }
-            _ => None,
-        });
-        let awaits_value = match assignment {
-            // `next = () => Log(next)` and `query = query.Where(x => … query …)` wrap the old
-            // value, but `timer = new Timer(_ => timer.Stop())` means the new one.
-            Some(value) => {
-                let inside = within(mentions, tree[value].span, |m| tree[m.name].span.start);
-                let is_delegate = || {
-                    let resolver = &code.analysis.resolver;
-                    resolver
-                        .type_of_variable(self.variable.id)
-                        .is_some_and(|t| resolver.is_delegate(&t))
-                };
-                let wraps = Some(value) == lambda || inside.len() > uses.len() || is_delegate();
-                let is_ever_tested =
-                    || mentions.iter().any(|mention| is_tested(code.analysis, mention.name));
-                !wraps || (subject.is_unset && !is_ever_tested())
-            }
-            // A copy of null would throw where the variable, by then, does not.
-            None => {
-                let is_followed = |&id: &ExprId| {
-                    code.text[tree[id].span.end as usize..]
-                        .trim_start_matches('!')
-                        .starts_with(['.', '(', '['])
-                };
-                subject.is_unset
-                    && uses.iter().any(is_followed)
-                    && !mentions.iter().any(|mention| is_tested(code.analysis, mention.name))
-            }
-        };
-        if awaits_value { Err(Refusal::AwaitsValue) } else { Ok(()) }
-    }
-}
-
-/// Whether one of the mentions calls a method that changes the struct in the variable.
-pub(super) fn mutates_struct(code: &Code, variable: VariableId, uses: &[ExprId]) -> bool {
-    let (resolver, bindings) = (&code.analysis.resolver, code.analysis.bindings);
-    let Some(ty) = resolver.type_of_variable(variable) else { return false };
-    let is_struct = resolver.kind(&ty) == Some(TypeKind::Struct);
-    let methods = uses.iter().filter_map(|&id| bindings.parent(id));
-    let methods = methods
-        .filter(|&id| matches!(code.tree[id].kind, Expr::Member { .. }) && code.is_called(id));
-    methods.filter_map(|method| bindings.parent(method)).any(|call| {
-        match &resolver.call(call).callee {
-            Callee::Method(method) if is_struct => assigns_member(code, method.member),
-            _ => ty.name == "Enumerator" && code.analysis.name_of(call) == Some("MoveNext"),
-        }
-    })
-}
-
-fn assigns_member(code: &Code, method: MemberId) -> bool {
-    let Ok(BoundMember { tree, bindings, .. }) =
-        BoundMember::new(code.analysis.resolver.project, method)
-    else {
-        return true;
-    };
-    tree.expressions.iter().any(|expression| {
-        let (Expr::Assign { mut target, .. } | Expr::Step { mut target, .. }) = expression.kind
-        else {
-            return false;
-        };
-        while let Expr::Member { target: outer, .. } = tree[target].kind {
-            target = outer;
-        }
-        matches!(tree[target].kind, Expr::This | Expr::Name(..))
-            && bindings.binding(target).is_none()
-    })
 }

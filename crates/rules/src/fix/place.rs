@@ -9,7 +9,8 @@ use caplint_syntax::ast::*;
 use caplint_syntax::{Conditional, Span};
 
 use super::code::{Code, Seat, Step, within};
-use super::needs::{self, Needs, Shared};
+use super::mutation::{self, Mutation};
+use super::needs::{Needs, Shared};
 use super::{Refusal, Subject, markup};
 
 #[derive(Clone, Copy)]
@@ -167,7 +168,7 @@ fn is_narrowed(shared: &Shared, start: u32, needs: &Needs) -> bool {
     let (code, tree, bindings) = (shared.code, shared.code.tree, shared.code.analysis.bindings);
     let ty = code.analysis.resolver.type_of_variable(shared.variable.id);
     let between = Span::new(start, needs.points.last().map_or(start, |point| point.start));
-    let mentions = within(&shared.variable.mentions, between, |m| tree[m.name].span.start);
+    let mentions = shared.mentions_in(between);
     !ty.is_some_and(|ty| ty.is_number())
         && mentions.iter().filter(|mention| mention.function == needs.host).any(|mention| {
             let statement = bindings.statement(mention.name).map(|id| &tree[id].kind);
@@ -323,10 +324,6 @@ pub(super) fn existing_copy<'a>(shared: &Shared<'a>, needs: &Needs) -> Option<&'
             };
             is_alike && is_nullable(copy.declaration) == is_nullable(original.declaration)
         });
-        let is_constant = uses.iter().all(|&name| {
-            let parent = bindings.parent(name).map(|parent| &tree[parent].kind);
-            !code.analysis.change(id, name).0.is_write() && !matches!(parent, Some(Expr::Ref(_)))
-        });
         let is_hidden = code.names_in(Span::new(declaration.end, needs.extent.end)).iter().any(|&name| {
             matches!(&tree[name].kind, Expr::Name(word, _) | Expr::Declare(word, _) if *word == copy.name)
                 && bindings.binding(name) != Some(Binding::Variable(id))
@@ -336,9 +333,9 @@ pub(super) fn existing_copy<'a>(shared: &Shared<'a>, needs: &Needs) -> Option<&'
             && tree[copy.value?].span.end <= needs.extent.start
             && reach(code, &step)?.contains(needs.extent)
             && is_same_type
-            && is_constant
+            && !code.analysis.is_written(id)
             && !is_hidden
-            && !needs::mutates_struct(code, id, &uses)
+            && uses.iter().chain(&needs.uses).all(|&id| mutation::of(code, id) == Mutation::No)
             && !is_in_goto_loop(code, owner, declaration.start)
             && !code.repeats(owner)
             && check(shared, declaration.start, needs).is_ok()

@@ -6,6 +6,7 @@ pub(super) enum Refusal {
     ClosureWrites,
     WrittenElsewhere,
     PartlyAssigned,
+    NamedLikeType,
     AwaitsValue,
     InLoopHeader,
     WrittenInStatement,
@@ -30,6 +31,9 @@ impl Refusal {
             ),
             Self::PartlyAssigned => format!(
                 "`{name}` may be only partly assigned here: copy the fields that the closure reads, or initialise `{name}`"
+            ),
+            Self::NamedLikeType => format!(
+                "`{name}` also names a type: rename the variable, and give the closure a copy of it"
             ),
             Self::AwaitsValue => format!(
                 "the closure may be meant to see the value that `{name}` gets after it is made: declare a new variable for each such value"

@@ -1,7 +1,7 @@
 //! CAP001: a closure made in a loop can run after the loop has overwritten its variable.
 
 use caplint_analysis::{Analysis, Closure, Counter};
-use caplint_flow::{Access, Instruction, NodeId, Shortcuts, Slot};
+use caplint_flow::{Access, Confidence, Instruction, NodeId, Shortcuts, Slot};
 use caplint_syntax::ast::FunctionId;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -23,13 +23,14 @@ pub(super) fn check(context: &mut Context, variable: &Captured) {
         }
         let is_flag = intent::is_flag(analysis, variable);
         let counter = analysis.counter(variable.id);
+        let is_accumulator = intent::is_accumulator(analysis, variable);
         let mut rounds = FxHashMap::default();
         let is_watched = |node| stale::is_watched(analysis, host, variable.id, node);
         let mut shortcuts = Shortcuts::new(&is_watched);
         for closure in analysis.closures(host, variable.id) {
             if graph.loop_around(closure.node).is_none()
                 || context.has_reported(Rule::LoopCapture, &closure, variable)
-                || (is_flag && intent::is_polled(analysis, variable, &closure))
+                || (is_flag && intent::is_polled(analysis, variable, closure.function))
                 || intent::is_watched_choice(analysis, variable, &closure)
             {
                 continue;
@@ -44,11 +45,15 @@ pub(super) fn check(context: &mut Context, variable: &Captured) {
             if let Some(read) =
                 read.filter(|read| !is_self_reference(analysis, &closure, variable, read))
             {
-                context.report(
-                    &closure,
-                    variable,
-                    report(analysis, &closure, variable, &read, counter),
-                );
+                let mut report = report(analysis, &closure, variable, &read, counter);
+                if is_accumulator {
+                    report.confidence = report.confidence.min(Confidence::Likely);
+                    report.notes.push(format!(
+                        "the loop builds `{}` up, so the closure may be meant to see its final value",
+                        variable.name
+                    ));
+                }
+                context.report(&closure, variable, report);
             }
         }
     }

@@ -43,7 +43,7 @@ pub(super) fn check(context: &mut Context, variable: &Captured) {
                 }
                 // A test orders its steps by means of its own, and swaps what its callbacks work with.
                 _ if intent::is_test(analysis) => false,
-                _ if is_flag || intent::is_polled(analysis, variable, closure) => false,
+                _ if is_flag || intent::is_polled(analysis, variable, closure.function) => false,
                 // An unknown async method starts at once, and mostly runs its delegate then.
                 _ if read.cause.why.hold == Hold::Suspended
                     && read.cause.why.confidence < Confidence::Certain =>

@@ -1,0 +1,119 @@
+//! Finds the closures that a later iteration of their loop may run.
+//!
+//! ```csharp
+//! for (var round = 0; round < 3; round++) { Ticked += () => Show(round); Ticked(); }
+//! ```
+
+use caplint_analysis::Closure;
+use caplint_flow::{Next, Shortcuts};
+use caplint_semantic::Callee;
+use caplint_syntax::ast::*;
+use caplint_syntax::{COLLECTION_MUTATORS, Words};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::code::Code;
+use super::iteration::Iteration;
+use super::mutation::whole_place;
+use super::needs::Shared;
+use crate::stale;
+
+pub(super) fn find(shared: &Shared, iteration: &Iteration) -> FxHashSet<FunctionId> {
+    let (code, analysis, variable) = (shared.code, shared.code.analysis, shared.variable.id);
+    let owner = analysis.bindings[variable].function;
+    let is_watched = |node| stale::is_watched(analysis, owner, variable, node);
+    let mut shortcuts = Shortcuts::new(&is_watched);
+    let mut used = FxHashMap::default();
+    let is_rerun = |closure: &Closure| {
+        let (mut runs, mut stores) = (false, FxHashSet::default());
+        closure.life(analysis).search_by(Some(&mut shortcuts), false, |step, is_stale| {
+            let at = analysis.expression(step.site()).map(|id| analysis.tree[id].span);
+            if at.is_some_and(|at| !iteration.span.contains(at)) {
+                return Next::Prune;
+            }
+            stores.extend(step.escaped().and_then(|cause| analysis.expression(cause.site)));
+            runs = is_stale && step.ran().is_some();
+            let writes = analysis.change_at(owner, step.node, variable).is_write();
+            if runs { Next::Stop } else { Next::Continue(is_stale || writes) }
+        });
+        // The search cannot tell when a closure in a field or a library runs, so names decide.
+        let mut holders = stores.into_iter().flat_map(|store| holders(code, iteration, store));
+        runs || analysis.is_exhausted()
+            || holders.any(|h| *used.entry(h).or_insert_with(|| h.is_used(code, iteration)))
+    };
+    let mut closures = analysis.closures(owner, variable);
+    closures.retain(is_rerun);
+    closures.iter().map(|closure| closure.function).collect()
+}
+
+/// What keeps a closure: the `bus` of `bus.Subscribe(…)`, or the left side of `+=`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Holder<'a> {
+    name: &'a str,
+    /// The method that it was given the closure by.
+    method: Option<&'a str>,
+    is_collection: bool,
+}
+
+/// What an expression stores into, if that is the same in each iteration.
+fn holders<'a>(code: &Code<'a>, iteration: &Iteration, store: ExprId) -> Vec<Holder<'a>> {
+    let (tree, resolver) = (code.tree, &code.analysis.resolver);
+    let method = code.analysis.name_of(store);
+    let place = match tree[store].kind {
+        Expr::Assign { target, .. } => target,
+        Expr::Call { callee, .. } => match tree[callee].kind {
+            Expr::Member { target, .. } => target,
+            // `Register(…)` stores into one of the fields that its body names.
+            _ => {
+                let mut names = words_of_callee(code, store);
+                names.retain(|name| resolver.named_member(name).is_some());
+                let holder = |name| Holder { name, method, is_collection: false };
+                return names.into_iter().map(holder).collect();
+            }
+        },
+        _ => return Vec::new(),
+    };
+    // `Task.Run` and `Task.Delay` have nothing in common.
+    let is_object = |&&root: &&ExprId| {
+        !iteration.varies(root) && resolver.as_type(root).is_none_or(|ty| ty.declaration.is_some())
+    };
+    let root = code.names_in(tree[place].span).first().filter(is_object);
+    let is_collection = resolver.type_of(place).is_some_and(|ty| ty.is_unsynchronised_collection());
+    root.map(|&root| Holder { name: code.source(root), method, is_collection })
+        .into_iter()
+        .collect()
+}
+
+impl Holder<'_> {
+    /// Whether the loop calls it, calls another of its methods, runs through it, or calls a helper
+    /// that names it.
+    fn is_used(self, code: &Code, iteration: &Iteration) -> bool {
+        let (analysis, member) = (code.analysis, code.analysis.resolver.member);
+        let only_stores = |method: &str| {
+            Some(method) == self.method
+                || (self.is_collection
+                    && (COLLECTION_MUTATORS.contains(&method) || method.starts_with("Contains")))
+        };
+        code.names_in(iteration.span).iter().any(|&name| {
+            let (place, is_holder) = (whole_place(member, name), code.source(name) == self.name);
+            let statement = analysis.bindings.statement(name).map(|id| &code.tree[id].kind);
+            match (member.call_of(place), statement) {
+                (Some(_), _) if analysis.name_of(place).is_some_and(only_stores) => false,
+                (Some(call), _) => {
+                    is_holder || (place == name && words_of_callee(code, call).contains(&self.name))
+                }
+                (None, Some(&Stmt::Foreach { source, .. })) => is_holder && source == place,
+                (None, _) => false,
+            }
+        })
+    }
+}
+
+fn words_of_callee<'a>(code: &Code<'a>, call: ExprId) -> Vec<&'a str> {
+    let resolver = &code.analysis.resolver;
+    let body = match &resolver.call(call).callee {
+        Callee::Method(method) => resolver.project.body_text(method.member),
+        Callee::LocalFunction(function) => code.tree[*function].span.of(code.text),
+        _ => "",
+    };
+    Words::of(body, (0..body.len()).into()).words.iter().map(|word| word.of(body)).collect()
+}

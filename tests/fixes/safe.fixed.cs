@@ -1,0 +1,105 @@
+// about: bugs whose intent is certain, so that a plain --fix repairs them all
+// intended: 0-3 1-2 0 1 2 3 5 6 at0ash at2fir 10 11 UP DOWN 7 8 tree blank tree 6 0 6 False True False
+using System;
+using System.Collections.Generic;
+using System.IO;
+
+var later = new List<Func<object>>();
+string[] names = ["ash", "", "fir"];
+var isVerbose = args.Length == 0;
+
+for (int low = 0, high = 3; low < high; low++, high--)
+{
+    var currentHigh = high;
+    var currentLow = low;
+    later.Add(() => $"{currentLow}-{currentHigh}");
+}
+
+int outside;
+for (outside = 0; outside < 2; outside++)
+{
+    var currentOutside = outside;
+    later.Add(() => currentOutside.ToString());
+}
+
+for (var day = new DateTime(2000, 1, 1); day.Day < 3; day = day.AddDays(1))
+{
+    var currentDay = day;
+    later.Add(() => currentDay.AddDays(1).Day);
+}
+
+for (var node = new LinkedList<int>([5, 6]).First; node != null; node = node.Next)
+{
+    var currentNode = node;
+    later.Add(() => currentNode.Value);
+}
+
+for (var at = 0; at < names.Length; at++)
+{
+    var name = names[at];
+    if (name.Length == 0) continue;
+    if (isVerbose)
+    {
+        var currentAt = at;
+        later.Add(() => $"{nameof(at)}{currentAt}{name}");
+    }
+}
+
+// The inner lambda has a `shadowed` of its own.
+for (var shadowed = 0; shadowed < 2; shadowed++)
+{
+    var currentShadowed = shadowed;
+    later.Add(() => currentShadowed + Array.ConvertAll([10], shadowed => shadowed)[0]);
+}
+
+var reader = new StringReader("up\ndown");
+string line = null;
+while ((line = reader.ReadLine()) != null)
+{
+    var currentLine = line;
+    later.Add(() => currentLine.ToUpper());
+}
+
+var number = 0;
+foreach (var text in new[] { "7", "x", "8" })
+{
+    if (int.TryParse(text, out number))
+    {
+        var currentNumber = number;
+        later.Add(() => currentNumber);
+    }
+}
+
+string kind;
+foreach (var name in names)
+{
+    if (name == "") kind = "blank";
+    else kind = "tree";
+    var currentKind = kind;
+    later.Add(() => currentKind);
+}
+
+Span span;
+foreach (var name in names)
+{
+    span = new Span(name.Length);
+    var currentSpan = span;
+    later.Add(() => currentSpan.Twice());
+}
+
+Level Level;
+foreach (var name in names)
+{
+    Level = name == "" ? Level.Low : Level.High;
+    var currentLevel = Level;
+    later.Add(() => currentLevel == Level.Low);
+}
+
+later.ForEach(read => Console.WriteLine(read()));
+
+enum Level { Low, High }
+
+record struct Span(int Length)
+{
+    public int Twice() => Length + Length;
+}
