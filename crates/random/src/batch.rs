@@ -1,6 +1,6 @@
 //! Compiles, runs, checks and repairs a batch of programs, and holds the results against each other.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -9,13 +9,18 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use crate::code::Reading;
-use crate::generator;
+use crate::code::{Program, Reading};
+use crate::{correct, generator};
 
 const SUPPORT: [(&str, &str); 2] = [
     ("Probe.cs", include_str!("../support/Probe.cs")),
     ("Helpers.cs", include_str!("../support/Helpers.cs")),
 ];
+
+const UNSAFE: &[&str] = &["--fix", "--unsafe-fixes"];
+
+/// The advice for a closure that seems to wait for the write after it, and so gets no copy.
+const AWAITS_WRITE: &str = "gets after it is made";
 
 pub struct Batch<'a> {
     pub caplint: &'a Path,
@@ -32,6 +37,12 @@ pub struct Tally {
     /// Reported, although no run made a stale read there.
     pub unconfirmed: usize,
     pub repaired: usize,
+    /// Repaired by a plain `--fix`.
+    pub safely: usize,
+    /// Left stale, with [`AWAITS_WRITE`].
+    pub declined: usize,
+    /// The correct programs that `--unsafe-fixes` changes.
+    pub endangered: usize,
     pub failures: Vec<String>,
 }
 
@@ -46,6 +57,7 @@ struct Finding {
     path: String,
     line: usize,
     variable: Option<String>,
+    help: String,
 }
 
 /// For each program and site, the values that it read in each run, sorted.
@@ -53,32 +65,46 @@ type Reads = BTreeMap<(String, usize), Vec<String>>;
 
 impl Batch<'_> {
     pub fn run(&self, tally: &mut Tally) -> Result<()> {
-        let programs: Vec<_> = self
-            .seeds
-            .clone()
-            .map(|seed| (format!("Seed{seed}"), generator::program(seed)))
-            .collect();
-        for (name, reading) in [
-            ("written", Reading::Written),
-            ("intended", Reading::Intended),
-            ("fixed", Reading::Written),
-        ] {
-            let folder = self.folder.join(name);
-            // Marks the root within which callees are looked up.
-            fs::create_dir_all(folder.join(".git"))?;
-            SUPPORT.iter().try_for_each(|(file, text)| fs::write(folder.join(file), text))?;
-            for (name, program) in &programs {
-                fs::write(folder.join(format!("{name}.cs")), program.render(reading).text)?;
+        self.run_faulty(tally)?;
+        self.run_correct(tally)
+    }
+
+    /// A plain `--fix` must not change what a correct program reads.
+    fn run_correct(&self, tally: &mut Tally) -> Result<()> {
+        let programs = self.programs(correct::program);
+        let versions = ["correct", "correct-fixed", "correct-unsafe"];
+        versions.iter().try_for_each(|folder| self.write(folder, &programs, Reading::Written))?;
+        self.check("correct-fixed", &["--fix"])?;
+        self.check("correct-unsafe", UNSAFE)?;
+        let [correct, fixed, forced] = versions.map(|folder| self.execute(folder));
+        let (correct, fixed, forced) = (correct?, fixed?, forced?);
+        for (name, _) in &programs {
+            let own = || (name.clone(), 0)..=(name.clone(), usize::MAX);
+            let differs = |reads: &Reads| reads.range(own()).ne(correct.range(own()));
+            tally.endangered += usize::from(differs(&forced));
+            if differs(&fixed) {
+                let path = self.folder.join("correct").join(format!("{name}.cs"));
+                tally.failures.push(format!("{}:1: --fix harms a correct program", path.display()));
             }
         }
+        Ok(())
+    }
+
+    fn run_faulty(&self, tally: &mut Tally) -> Result<()> {
+        let programs = self.programs(generator::program);
+        self.write("intended", &programs, Reading::Intended)?;
+        for folder in ["written", "fixed", "safe"] {
+            self.write(folder, &programs, Reading::Written)?;
+        }
         let findings = self.check("written", &[])?;
-        self.check("fixed", &["--fix"])?;
+        self.check("safe", &["--fix"])?;
+        self.check("fixed", UNSAFE)?;
         let fixed_once: Vec<_> =
             programs.iter().map(|p| self.text("fixed", &p.0)).collect::<Result<_>>()?;
-        self.check("fixed", &["--fix"])?;
-        let [written, intended, fixed] =
-            ["written", "intended", "fixed"].map(|name| self.execute(name));
-        let (written, intended, fixed) = (written?, intended?, fixed?);
+        self.check("fixed", UNSAFE)?;
+        let [written, intended, fixed, safe] =
+            ["written", "intended", "fixed", "safe"].map(|name| self.execute(name));
+        let (written, intended, fixed, safe) = (written?, intended?, fixed?, safe?);
 
         for ((name, program), fixed_once) in programs.iter().zip(fixed_once) {
             let (file, rendered) = (format!("{name}.cs"), program.render(Reading::Written));
@@ -89,22 +115,32 @@ impl Batch<'_> {
             let own: Vec<_> = findings.iter().filter(|finding| finding.path == file).collect();
             // A write after which the loop is left for good belongs to CAP002.
             let is_stale_read = |finding: &&&Finding| matches!(&*finding.rule, "CAP001" | "CAP002");
-            let reported: BTreeSet<_> = (own.iter().filter(is_stale_read))
-                .map(|finding| (finding.line, finding.variable.as_deref().unwrap_or_default()))
+            let reported: BTreeMap<_, _> = (own.iter().filter(is_stale_read))
+                .map(|found| ((found.line, found.variable.as_deref().unwrap_or_default()), found))
                 .collect();
             for (&index, &line) in &rendered.lines {
                 let (site, key) = (&program.sites[index], (name.clone(), index));
                 let is_stale = |reads: &Reads| reads.get(&key) != intended.get(&key);
-                let is_reported = reported.contains(&(line, &site.variable));
+                let finding = reported.get(&(line, &site.variable));
+                let is_reported = finding.is_some();
+                let awaits_write = finding.is_some_and(|found| found.help.contains(AWAITS_WRITE));
                 tally.sites += 1;
                 tally.stale += usize::from(is_stale(&written));
                 tally.unconfirmed += usize::from(is_reported && !is_stale(&written));
                 tally.repaired += usize::from(is_stale(&written) && !is_stale(&fixed));
+                tally.safely += usize::from(is_stale(&written) && !is_stale(&safe));
+                tally.declined += usize::from(is_stale(&fixed) && awaits_write);
+                if is_stale(&safe) && safe.get(&key) != written.get(&key) {
+                    fail(line, &format!("--fix gives `{}` a third value", site.variable));
+                }
                 if is_stale(&written) && !is_reported {
                     tally.missed += 1;
                     fail(line, &format!("a stale read of `{}` is not reported", site.variable));
-                } else if is_stale(&fixed) && !site.is_beyond_repair {
-                    fail(line, &format!("the read of `{}` is stale after --fix", site.variable));
+                } else if is_stale(&fixed) && !site.is_beyond_repair && !awaits_write {
+                    fail(
+                        line,
+                        &format!("the read of `{}` is stale after --unsafe-fixes", site.variable),
+                    );
                 }
             }
             if own.is_empty() && fixed_once != rendered.text {
@@ -113,6 +149,21 @@ impl Batch<'_> {
             if self.text("fixed", name)? != fixed_once {
                 fail(1, "a second --fix changed the program again");
             }
+        }
+        Ok(())
+    }
+
+    fn programs(&self, make: fn(u64) -> Program) -> Vec<(String, Program)> {
+        self.seeds.clone().map(|seed| (format!("Seed{seed}"), make(seed))).collect()
+    }
+
+    fn write(&self, folder: &str, programs: &[(String, Program)], reading: Reading) -> Result<()> {
+        let folder = self.folder.join(folder);
+        // Marks the root within which callees are looked up.
+        fs::create_dir_all(folder.join(".git"))?;
+        SUPPORT.iter().try_for_each(|(file, text)| fs::write(folder.join(file), text))?;
+        for (name, program) in programs {
+            fs::write(folder.join(format!("{name}.cs")), program.render(reading).text)?;
         }
         Ok(())
     }

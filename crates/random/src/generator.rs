@@ -44,23 +44,33 @@ pub struct Variable {
 }
 
 pub fn program(seed: u64) -> Program {
-    let mut random = Rng::with_seed(seed);
-    let kinds =
-        (0..random.usize(1..3)).map(|_| Kind::MIX[random.usize(..Kind::MIX.len())]).collect();
-    let (sites, helpers, scope) = (Vec::new(), Vec::new(), Scope::default());
-    let mut generator = Generator { random, sites, kinds, helpers, scope, names: 0 };
-    let class = Node::Block { header: "class Program".into(), body: generator.members() };
-    let style = Style {
-        unit: generator.pick(&["    ", "  ", "\t"]),
-        newline: generator.pick(&["\n", "\r\n"]),
-        cuddled: generator.chance(30),
-        folded: generator.chance(30),
-    };
-    let nodes = vec![Node::Line(format!("namespace Seed{seed};")), class];
-    Program { nodes, sites: generator.sites, style }
+    let mut generator = Generator::new(seed);
+    let members = generator.members();
+    generator.into_program(seed, members)
 }
 
 impl Generator {
+    pub fn new(seed: u64) -> Self {
+        let mut random = Rng::with_seed(seed);
+        let kinds =
+            (0..random.usize(1..3)).map(|_| Kind::MIX[random.usize(..Kind::MIX.len())]).collect();
+        let (sites, helpers, scope) = (Vec::new(), Vec::new(), Scope::default());
+        Self { random, sites, kinds, helpers, scope, names: 0 }
+    }
+
+    /// A class with these members, in a random style.
+    pub fn into_program(mut self, seed: u64, members: Vec<Node>) -> Program {
+        let class = Node::Block { header: "class Program".into(), body: members };
+        let style = Style {
+            unit: self.pick(&["    ", "  ", "\t"]),
+            newline: self.pick(&["\n", "\r\n"]),
+            cuddled: self.chance(30),
+            folded: self.chance(30),
+        };
+        let nodes = vec![Node::Line(format!("namespace Seed{seed};")), class];
+        Program { nodes, sites: self.sites, style }
+    }
+
     pub fn chance(&mut self, percent: u8) -> bool {
         self.random.u8(..100) < percent
     }

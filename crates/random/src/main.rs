@@ -3,6 +3,7 @@
 
 mod batch;
 mod code;
+mod correct;
 mod generator;
 mod holders;
 mod loops;
@@ -25,7 +26,7 @@ struct Arguments {
     /// The first seed. A seed always gives the same program
     #[arg(long, default_value_t = 0)]
     seed: u32,
-    /// How many programs
+    /// How many programs of each kind, faulty and correct
     #[arg(long, default_value_t = 300, value_parser = clap::value_parser!(u32).range(1..))]
     count: u32,
     /// The binary under test
@@ -51,14 +52,25 @@ fn main() -> anyhow::Result<ExitCode> {
         let folder = scratch.join(start.to_string());
         Batch { caplint: &caplint, roslyn: &roslyn, folder, seeds }.run(&mut tally)?;
     }
-    let Tally { sites, stale, missed, unconfirmed, repaired, failures } = tally;
+    let Tally {
+        sites,
+        stale,
+        missed,
+        unconfirmed,
+        repaired,
+        safely,
+        declined,
+        endangered,
+        failures,
+    } = tally;
     failures.iter().for_each(|failure| println!("{failure}"));
+    let count = arguments.count;
     println!(
-        "{} programs, {sites} captures: {stale} stale, {missed} of them missed and {repaired} repaired; \
-         {unconfirmed} reported but never stale; {} failures",
-        arguments.count,
-        failures.len()
+        "{count} programs, {sites} captures: {stale} stale, {missed} of them missed, {declined} declined \
+         and {repaired} repaired ({safely} by a plain --fix); {unconfirmed} reported but never stale"
     );
+    println!("{count} correct programs: --unsafe-fixes changes what {endangered} of them read");
+    println!("{} failures", failures.len());
     if failures.is_empty() && !arguments.keep {
         std::fs::remove_dir_all(&scratch)?;
     } else {

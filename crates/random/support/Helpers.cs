@@ -165,3 +165,27 @@ struct Position
 {
     public int X;
 }
+
+/// <summary>A struct that changes itself two calls deep.</summary>
+struct Odometer
+{
+    public int Miles;
+
+    public int Drive() => Add(3);
+
+    int Add(int miles) => Miles += miles;
+}
+
+class Signal
+{
+    public event Action? Sent;
+
+    public void Connect(Action handler) => Sent += handler;
+
+    public void Send() => Sent?.Invoke();
+}
+
+static class Counters
+{
+    public static int Bump(this ref int value) => ++value;
+}
