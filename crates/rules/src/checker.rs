@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use caplint_analysis::{Analysis, Bodies, MAX_STEPS, Session};
+use caplint_analysis::{Analysis, Bodies, Session};
 use caplint_flow::{Confidence, Table};
 use caplint_semantic::{FileId, Project};
 use caplint_syntax::SourceFile;
 use caplint_syntax::outline::Interest;
 
 use crate::context::Context;
-use crate::{FileReport, Finding, Rule, Skipped, razor, rules};
+use crate::rules::unchecked_code::Unchecked;
+use crate::{FileReport, Finding, Rule, razor, rules};
 
 /// The stack that a thread needs to check the deepest code that is accepted.
 pub const STACK_SIZE: usize = 256 << 20;
@@ -68,6 +69,7 @@ impl<'a> Checker<'a> {
             if self.options.pedantic { Confidence::Possible } else { Confidence::Likely };
         let session = Session::new(&self.bodies, &self.options.table, threshold);
         let mut report = FileReport::default();
+        let mut unchecked = Unchecked::in_file(project, file);
         let least = self.options.least_interest();
         for id in project.members_in(file).filter(|&id| project.member(id).interest >= least) {
             match self.bodies.parse(id) {
@@ -76,8 +78,7 @@ impl<'a> Checker<'a> {
                     let mut context = Context::new(&analysis, self.options);
                     rules::check(&mut context);
                     if analysis.is_exhausted() {
-                        let reason = format!("past the limit of {MAX_STEPS} steps of analysis");
-                        report.skipped.push(Skipped { span: project.member(id).name, reason });
+                        unchecked.exhausted(id);
                         continue;
                     }
                     // The tree of a primary constructor has the initialisers too, which are members of their own.
@@ -85,28 +86,16 @@ impl<'a> Checker<'a> {
                         |finding: &Finding| project.member(id).span.contains(finding.primary.span);
                     report.findings.extend(context.into_findings().into_iter().filter(is_own));
                 }
-                Err(error) => {
-                    report.skipped.push(Skipped { span: error.span(), reason: error.to_string() })
-                }
+                Err(error) => unchecked.unparsed(id, error),
             }
         }
-        let unseen = project.file(file).unseen_branch();
-        report.skipped.extend(unseen.map(|span| {
-            Skipped {
-                span,
-                reason:
-                    "past the limit of 64 sets of `#if` symbols, or of 256 conditions for a branch"
-                        .to_owned(),
-            }
-        }));
         razor::map_to_markup(project.file(file), &mut report);
+        unchecked.report(&mut report, self.options.rules.contains(&Rule::UncheckedCode));
         // A member is checked once for each set of `#if` symbols under which it reads differently.
         report.findings.sort_by_key(|finding| {
             (finding.primary.span, finding.rule, std::cmp::Reverse(finding.confidence))
         });
         report.findings.dedup_by_key(|finding| (finding.primary.span, finding.rule));
-        report.skipped.sort_by_key(|skipped| skipped.span);
-        report.skipped.dedup();
         report
     }
 }

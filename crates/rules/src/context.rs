@@ -3,7 +3,7 @@
 use caplint_analysis::{Analysis, Change, Closure};
 use caplint_flow::Confidence;
 use caplint_semantic::VariableId;
-use caplint_syntax::ast::{ExprId, FunctionId};
+use caplint_syntax::ast::{ExprId, FunctionId, FunctionKind};
 use rustc_hash::FxHashSet;
 
 use crate::{Finding, Label, Options, Rule, fix, intent};
@@ -131,14 +131,17 @@ impl<'a> Context<'a> {
                 is_unset: intent::is_unset_at(self.analysis, variable, closure.node, closure.host),
             });
         }
-        self.report_at(
-            self.analysis.first_use(closure.function, variable.id),
-            Some(variable.name),
-            report,
-        );
+        let at = self.analysis.first_use(closure.function, variable.id);
+        self.report_at(closure.function, at, Some(variable.name), report);
     }
 
-    pub fn report_at(&mut self, at: ExprId, variable: Option<&str>, report: Report) {
+    pub fn report_at(
+        &mut self,
+        closure: FunctionId,
+        at: ExprId,
+        variable: Option<&str>,
+        report: Report,
+    ) {
         let Report { rule, confidence, message, label, related, notes, help } = report;
         let resolver = &self.analysis.resolver;
         self.findings.push(Finding {
@@ -146,6 +149,10 @@ impl<'a> Context<'a> {
             confidence,
             variable: variable.map(str::to_owned),
             member: resolver.project.qualified_name(resolver.member.id),
+            code: match self.analysis.tree[closure].kind {
+                FunctionKind::QueryClause(query) => query,
+                _ => self.analysis.tree[closure].span,
+            },
             message,
             primary: Label { span: self.analysis.tree[at].span, text: label },
             related,

@@ -16,10 +16,12 @@ pub struct FileReport {
 pub struct Finding {
     pub rule: Rule,
     pub confidence: Confidence,
-    /// The captured variable. CAP005 has none.
+    /// The captured variable. CAP000 and CAP005 have none.
     pub variable: Option<String>,
     /// The type and member that hold the finding, such as `Menu.Build`.
     pub member: String,
+    /// The whole closure, or for CAP000 the line.
+    pub code: Span,
     /// One line that stands on its own.
     pub message: String,
     /// The finding's place: the first use of the variable in the closure.
@@ -71,7 +73,7 @@ pub struct Edit {
     pub text: String,
 }
 
-/// A member that was passed over, because of a syntax error or a limit.
+/// The place of a syntax error, or of code that is past a limit.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Skipped {
     pub span: Span,

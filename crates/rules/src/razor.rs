@@ -4,7 +4,7 @@
 use caplint_syntax::SourceFile;
 use caplint_syntax::razor::{Hidden, HiddenCall, Translation};
 
-use crate::{FileReport, Finding, Rule, Skipped};
+use crate::{FileReport, Finding, Rule};
 
 pub(crate) fn map_to_markup(file: &SourceFile, report: &mut FileReport) {
     let Some(razor) = file.razor() else { return };
@@ -13,6 +13,7 @@ pub(crate) fn map_to_markup(file: &SourceFile, report: &mut FileReport) {
         for label in finding.related.iter_mut().chain([&mut finding.primary]) {
             label.span = razor.to_markup(label.span);
         }
+        finding.code = razor.to_markup(finding.code);
         finding.fix = finding.fix.take().and_then(|mut fix| {
             for edit in &mut fix.edits {
                 edit.span = razor.editable(edit.span)?;
@@ -20,11 +21,6 @@ pub(crate) fn map_to_markup(file: &SourceFile, report: &mut FileReport) {
             Some(fix)
         });
     }
-    for skipped in &mut report.skipped {
-        skipped.span = razor.to_markup(skipped.span);
-    }
-    let broken = razor.error.map(|error| Skipped { span: error.span(), reason: error.to_string() });
-    report.skipped.extend(broken);
 }
 
 fn reword(text: &str, razor: &Translation, finding: &mut Finding) {

@@ -35,6 +35,7 @@ macro_rules! rules {
 }
 
 rules! {
+    UncheckedCode "CAP000" "unchecked-code" true "Code that could hold a finding was not checked",
     LoopCapture "CAP001" "loop-capture" true "A closure made in a loop can run after the loop has overwritten a variable that it reads",
     ModifiedCapture "CAP002" "modified-capture" true "A variable is overwritten while a closure has yet to read it",
     DisposedCapture "CAP003" "disposed-capture" true "A closure can run after an object that it uses is disposed",

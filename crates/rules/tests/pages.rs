@@ -15,7 +15,7 @@ fn broken(rule: Rule, heading: &str) -> Vec<Rule> {
     let mut options = Options::default();
     options.rules.insert(rule);
     let report = Checker::new(&project, &options).check_file(FileId(0));
-    assert_eq!(report.skipped, [], "{rule:?}");
+    assert!(report.skipped.is_empty() || rule == Rule::UncheckedCode, "{rule:?}");
     report.findings.iter().map(|finding| finding.rule).collect()
 }
 

@@ -119,7 +119,7 @@ fn broken_markup_is_named_with_its_place() {
 fn code_and_markup_nested_without_end_fit_a_small_stack() {
     for unit in ["@if (a) { <p>", "@F(@<p>", "@{ ", "<p a=\"@(@<p "] {
         let error = read("A.razor", &unit.repeat(50_000)).razor().unwrap().error.unwrap();
-        assert!(error.to_string().contains("deeper than the limit"), "{unit}: {error}");
+        assert!(error.to_string().contains("the limit of"), "{unit}: {error}");
     }
 }
 
@@ -129,5 +129,5 @@ fn components_nested_without_end_are_passed_over() {
     let text = format!("@for (var i = 0; i < 3; i++) {{ {open}@i{close} }}");
     let thread = std::thread::Builder::new().stack_size(STACK_SIZE);
     let report = thread.spawn(move || check("A.razor", &text)).unwrap().join().unwrap();
-    assert!(report.skipped[0].reason.contains("deeper than the limit"), "{report:?}");
+    assert!(report.skipped[0].reason.contains("the limit of"), "{report:?}");
 }

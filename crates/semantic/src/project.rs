@@ -5,7 +5,7 @@ use std::sync::Arc;
 use caplint_assembly::References;
 use caplint_syntax::ast::Tree;
 use caplint_syntax::outline::{Member, TypeDecl, TypeKind, Using};
-use caplint_syntax::{ParseError, Signature, SourceFile, Trees};
+use caplint_syntax::{ParseError, Signature, SourceFile};
 
 use crate::index::{Entry, Index, Indexes, Methods};
 use crate::razor::Placements;
@@ -33,7 +33,6 @@ pub struct MemberId {
 pub struct Project {
     files: Arc<[Arc<SourceFile>]>,
     indexes: Arc<Indexes>,
-    trees: Option<Arc<Trees>>,
     references: Arc<dyn Fn(FileId) -> References + Send + Sync>,
     pub(crate) placements: Option<Arc<Placements>>,
     recorder: Option<Arc<Recorder>>,
@@ -44,7 +43,6 @@ impl Project {
         Self {
             files: files.into(),
             indexes: Arc::default(),
-            trees: None,
             references: Arc::new(|_| References::default()),
             placements: None,
             recorder: None,
@@ -59,13 +57,11 @@ impl Project {
         Self { references: Arc::new(find), ..self }
     }
 
-    /// Takes over what still holds of an earlier state of the project, and from then on remembers
-    /// the trees of members.
+    /// Takes over what still holds of an earlier state of the project.
     pub(crate) fn after(files: Vec<Arc<SourceFile>>, earlier: Option<&Project>) -> Self {
         let Some(earlier) = earlier else { return Self::new(files) };
         Self {
             indexes: Arc::new(earlier.indexes.updated(&earlier.files, &files)),
-            trees: Some(earlier.trees.clone().unwrap_or_default()),
             ..Self::new(files)
         }
     }
@@ -94,8 +90,7 @@ impl Project {
     }
 
     pub(crate) fn parse(&self, id: MemberId) -> Result<Tree, ParseError> {
-        let (file, member) = (self.file(id.file), self.member(id));
-        self.trees.as_ref().map_or_else(|| file.parse(member), |trees| trees.parse(file, member))
+        self.file(id.file).parse(self.member(id))
     }
 
     pub fn references(&self, file: FileId) -> References {

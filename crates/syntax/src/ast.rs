@@ -370,6 +370,10 @@ pub struct Arm {
 }
 
 impl Expr {
+    pub(crate) fn member(target: ExprId, name: Name, name_span: Span) -> Self {
+        Self::Member { target, name, name_span, type_arguments: Vec::new() }
+    }
+
     /// Calls `visit` on each direct operand, in the order of evaluation. A lambda has none.
     pub fn operands(&self, mut visit: impl FnMut(ExprId)) {
         fn values(arguments: &[Argument]) -> impl Iterator<Item = ExprId> {

@@ -22,6 +22,8 @@ pub(crate) struct Configurations {
     pub inactive: Vec<Vec<Span>>,
     /// The first branch that a limit kept from being seen.
     pub unseen: Option<Span>,
+    /// The text of each outermost branch, in order.
+    pub branches: Vec<Span>,
 }
 
 pub(crate) fn configurations(text: &str, directives: &[Span]) -> Configurations {
@@ -30,22 +32,40 @@ pub(crate) fn configurations(text: &str, directives: &[Span]) -> Configurations 
         (0..file.branches.len()).partition(|&branch| file.branches[branch].chain <= MAX_CHAIN);
     let first = |branches: &[usize]| branches.first().map(|&branch| file.branches[branch].text);
     let mut inactive = Vec::new();
+    let outermost = file.branches.iter().filter(|branch| branch.parent.is_none());
+    let branches = outermost.map(|branch| branch.text).collect();
     while inactive.len() < MAX_CONFIGURATIONS {
         let mut symbols = vec![None; file.symbols.len()];
         let before = pending.len();
         pending.retain(|&branch| !file.enable(branch, &mut symbols, &mut { MAX_SEARCH }));
         if pending.len() == before && !inactive.is_empty() {
-            return Configurations { inactive, unseen: first(&beyond) };
+            return Configurations { inactive, unseen: first(&beyond), branches };
         }
         inactive.push(file.left_out(&symbols));
     }
-    Configurations { inactive, unseen: first(&pending).or(first(&beyond)) }
+    Configurations { inactive, unseen: first(&pending).or(first(&beyond)), branches }
 }
 
 /// The sorted ranges of text that a build with no symbols leaves out.
 pub(crate) fn left_out_by_default(text: &str, directives: &[Span]) -> Vec<Span> {
     let file = Branches::read(text, directives);
     file.left_out(&vec![None; file.symbols.len()])
+}
+
+/// As [`Configurations::inactive`]: with no symbols, and then with just enough for each branch that
+/// overlaps one of `places`.
+pub(crate) fn one_by_one(text: &str, directives: &[Span], places: &[Span]) -> Vec<Vec<Span>> {
+    let file = Branches::read(text, directives);
+    let none = vec![None; file.symbols.len()];
+    let wanted = file.branches.iter().enumerate().filter(|(_, branch)| {
+        branch.chain <= MAX_CHAIN && places.iter().any(|place| place.overlaps(branch.text))
+    });
+    let alone = wanted.filter_map(|(branch, _)| {
+        let mut symbols = none.clone();
+        file.enable(branch, &mut symbols, &mut { MAX_SEARCH }).then_some(symbols)
+    });
+    let all = [none.clone()].into_iter().chain(alone.take(MAX_CONFIGURATIONS));
+    all.map(|symbols| file.left_out(&symbols)).collect()
 }
 
 enum Condition {
@@ -236,7 +256,7 @@ mod tests {
 
     /// The one-letter lines that each configuration keeps.
     fn seen(text: &str) -> Vec<String> {
-        let (tokens, directives) = crate::lexer::tokenize(text, |_| {});
+        let crate::lexer::Lexed { tokens, directives } = crate::lexer::Lexed::of(text, |_| {});
         let keeps = |inactive: &Vec<Span>| {
             let kept = tokens.iter().filter(|t| !inactive.iter().any(|s| s.contains(t.span)));
             kept.map(|token| token.span.of(text)).collect()

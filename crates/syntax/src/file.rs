@@ -1,14 +1,13 @@
 //! One source file: its text, its outline, and the way to a member's signature and tree.
 
-use std::borrow::Cow;
-
 use crate::ast::Tree;
-use crate::lexer::{self, Kind};
-use crate::outline::{Interest, Member, MemberKind, Outline};
+use crate::cursor::Code;
+use crate::lexer::{self, Kind, Lexed};
+use crate::outline::{Interest, Member, Outline};
 use crate::razor::{self, Components, Translation};
 use crate::recall::Text;
-use crate::types::Cursor;
-use crate::{ParseError, Signature, Span, conditional, parse, skim};
+use crate::variants::Variants;
+use crate::{Fault, FaultKind, ParseError, Signature, Span, conditional, faults};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -46,10 +45,8 @@ pub struct SourceFile {
     text: Text,
     razor: Option<Box<Translation>>,
     language: Language,
-    outline: Outline,
-    /// For each set of `#if` symbols, the sorted ranges that the parser must not see.
-    hidden: Vec<Vec<Span>>,
-    unseen: Option<Span>,
+    variants: Variants,
+    faults: Vec<Fault>,
 }
 
 impl SourceFile {
@@ -67,15 +64,13 @@ impl SourceFile {
         let razor = (language != Language::CSharp)
             .then(|| Box::new(razor::translate(&text, language, components)));
         let csharp = razor.as_deref().map_or(&*text, Translation::code);
-        let (tokens, directives) = lexer::tokenize(csharp, |_| {});
-        let configurations = conditional::configurations(csharp, &directives);
-        let outline = skim::outline(csharp, &tokens, &configurations.inactive);
-        let mut hidden = configurations.inactive;
-        for spans in &mut hidden {
-            spans.extend(&directives);
-            spans.sort_unstable();
-        }
-        Self { text: text.into(), razor, language, outline, hidden, unseen: configurations.unseen }
+        let mut lexed = Lexed::of(csharp, |_| {});
+        let (variants, unseen) = Variants::of(csharp, &mut lexed);
+        let mut faults = faults::in_tokens(csharp, &lexed, &variants.hidden);
+        let too_deep = variants.outline.too_deep.iter();
+        faults.extend(too_deep.map(|&span| Fault { kind: FaultKind::TooManyScopes, span }));
+        faults.extend(unseen.map(|span| Fault { kind: FaultKind::TooManySymbols, span }));
+        Self { text: text.into(), razor, language, variants, faults }
     }
 
     /// As the user wrote it.
@@ -108,27 +103,30 @@ impl SourceFile {
     }
 
     pub fn outline(&self) -> &Outline {
-        &self.outline
+        &self.variants.outline
     }
 
     /// For what a Razor file's class takes from its place in the project.
     pub fn outline_mut(&mut self) -> &mut Outline {
-        &mut self.outline
+        &mut self.variants.outline
     }
 
     /// Whether a rule that is on by default can find anything here.
     pub fn has_candidates(&self) -> bool {
-        self.outline.members.iter().any(|member| member.interest == Interest::Candidate)
+        self.outline().members.iter().any(|member| member.interest == Interest::Candidate)
     }
 
-    /// The first `#if` branch that was not read, in a file that needs too many sets of symbols.
-    pub fn unseen_branch(&self) -> Option<Span> {
-        self.unseen
+    /// What keeps some of the C# from being read, as far as that is known with no member parsed.
+    pub fn faults(&self) -> &[Fault] {
+        &self.faults
     }
 
     /// The `#if` branches that a build with no symbols leaves out, in order.
     pub fn left_out_by_default(&self) -> Vec<Span> {
-        conditional::left_out_by_default(self.csharp(), &lexer::tokenize(self.csharp(), |_| {}).1)
+        conditional::left_out_by_default(
+            self.csharp(),
+            &Lexed::of(self.csharp(), |_| {}).directives,
+        )
     }
 
     pub fn name(&self, member: &Member) -> &str {
@@ -137,63 +135,18 @@ impl SourceFile {
     }
 
     pub fn signature<'a>(&self, member: &'a Member) -> &'a Signature {
-        member.signature.get_or_init(|| {
-            let header = self.code(member, Span::new(member.span.start, member.body));
-            let mut signature = Signature::read(&header, member.name.start - member.span.start);
-            if let Some(block) = member.extension_block.filter(|_| member.is_extension) {
-                let block = Signature::read(&self.code(member, block), 0);
-                signature.parameters.splice(0..0, block.parameters);
-                signature.type_parameters.extend(block.type_parameters);
-            }
-            Box::new(signature)
-        })
+        self.variants.signature(self.csharp(), member)
     }
 
     pub fn parse(&self, member: &Member) -> Result<Tree, ParseError> {
-        let code = match (member.kind, member.owner) {
-            (MemberKind::PrimaryConstructor, Some(owner)) => {
-                let ty = &self.outline.types[owner as usize];
-                let mut code = self.code(member, Span::new(member.span.start, ty.span.end));
-                let members = ty.members.iter().map(|&index| &self.outline.members[index as usize]);
-                let others = members.filter(|m| {
-                    !matches!(
-                        m.kind,
-                        MemberKind::PrimaryConstructor
-                            | MemberKind::Field
-                            | MemberKind::FurtherField
-                            | MemberKind::Property
-                    )
-                });
-                let nested =
-                    self.outline.types.iter().filter(|nested| nested.parent == Some(owner));
-                let spans = others
-                    .map(|m| Span::new(m.attributes, m.span.end))
-                    .chain(nested.map(|nested| nested.span));
-                blank(&mut code, member.span.start, spans);
-                code
-            }
-            _ => self.code(member, member.span),
-        };
-        let receiver = member.extension_block.filter(|_| member.is_extension);
-        let receiver = receiver.and_then(|_| self.signature(member).parameters.first());
-        parse::member(&code, member, receiver)
-    }
-
-    /// The text of `span` as the member's `#if` symbols leave it, with every offset unchanged.
-    pub(crate) fn code(&self, member: &Member, span: Span) -> Cow<'_, str> {
-        let hidden = &self.hidden[usize::from(member.configuration)];
-        let first = hidden.partition_point(|hidden| hidden.start < span.start);
-        let inside = hidden[first..].iter().copied().take_while(|hidden| hidden.start < span.end);
-        let mut code = Cow::Borrowed(span.of(self.csharp()));
-        blank(&mut code, span.start, inside);
-        code
+        self.variants.parse(self.csharp(), member)
     }
 
     /// The comments and directives in the user's text, in order.
     pub fn trivia(&self) -> Vec<Trivia> {
         let mut trivia = Vec::new();
         let comment = |span| trivia.push(Trivia { kind: TriviaKind::Comment, span });
-        let (_, directives) = lexer::tokenize(self.csharp(), comment);
+        let directives = Lexed::of(self.csharp(), comment).directives;
         trivia.extend(directives.iter().map(|&span| Trivia { kind: TriviaKind::Directive, span }));
         trivia.iter_mut().for_each(|trivia| trivia.span = self.to_text(trivia.span));
         trivia.extend(self.razor().into_iter().flat_map(|razor| &razor.trivia));
@@ -203,9 +156,9 @@ impl SourceFile {
 
     /// Each attribute list of a type or member, with the span of what it is on, in the user's text.
     pub fn attributed(&self) -> Vec<(Span, Span)> {
-        let types = self.outline.types.iter().map(|ty| ty.span);
-        let members = self.outline.members.iter().map(|m| Span::new(m.attributes, m.span.end));
-        let tokens = lexer::tokens(self.csharp());
+        let types = self.outline().types.iter().map(|ty| ty.span);
+        let members = self.outline().members.iter().map(|m| Span::new(m.attributes, m.span.end));
+        let tokens = lexer::code(self.csharp(), [(0..self.csharp().len()).into()]);
         let mut lists = Vec::new();
         for (index, target) in types.chain(members).enumerate() {
             // `@attribute` is on the whole of a Razor file, wherever it stands.
@@ -213,22 +166,13 @@ impl SourceFile {
             let covered =
                 if is_whole { (0..self.text().len()).into() } else { self.to_text(target) };
             let at = tokens.partition_point(|token| token.span.start < target.start);
-            let mut cursor = Cursor { text: self.csharp(), tokens: &tokens, at };
-            while cursor.kind() == Some(Kind::OpenBracket) {
-                let open = cursor.span();
+            let mut cursor = Code { text: self.csharp(), tokens: &tokens }.cursor(at);
+            while cursor.kind() == Kind::OpenBracket {
+                let open = cursor.at;
                 cursor.skip();
-                lists.push((self.to_text(open.to(tokens[cursor.at - 1].span)), covered));
+                lists.push((self.to_text(cursor.since(open)), covered));
             }
         }
         lists
-    }
-}
-
-/// Overwrites `spans` with spaces in `code`, which starts at offset `start` of its file.
-fn blank(code: &mut Cow<str>, start: u32, spans: impl Iterator<Item = Span>) {
-    for span in spans {
-        let end = ((span.end - start) as usize).min(code.len());
-        let range = ((span.start - start) as usize).min(end)..end;
-        code.to_mut().replace_range(range.clone(), &" ".repeat(range.len()));
     }
 }

@@ -1,11 +1,14 @@
 //! C# text: tokens, `#if`, the skim that outlines a file, and the typed tree of one member.
 //!
 //! The skim reads every file; the parser reads only the members that someone asks for. Nothing
-//! outside this crate sees tree-sitter, and nothing here knows a rule or touches the disk.
+//! here knows a rule or touches the disk.
 
 pub mod ast;
 mod conditional;
+mod cursor;
+mod faults;
 mod file;
+mod keywords;
 mod lexer;
 pub mod outline;
 mod parse;
@@ -14,17 +17,17 @@ mod recall;
 mod signature;
 mod skim;
 mod text;
-mod trees;
 mod types;
+mod variants;
 mod words;
 
 pub use conditional::builds::Builds;
+pub use faults::{Fault, FaultKind};
 pub use file::{Language, SourceFile, Trivia, TriviaKind};
 pub use parse::{MAX_DEPTH, ParseError};
 pub use signature::{Parameter, Passing, Signature};
 pub use skim::{COLLECTION_MUTATORS, DISPOSERS};
 pub use text::{LineIndex, Position, Span};
-pub use trees::Trees;
 pub use types::TypeRef;
 pub use words::{Conditional, Words};
 

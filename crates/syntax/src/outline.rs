@@ -14,9 +14,21 @@ pub struct Outline {
     /// In source order within each set of `#if` symbols. A member that reads differently under
     /// another set is listed once more.
     pub members: Vec<Member>,
+    /// The types and namespaces that are nested too deep to be read.
+    pub(crate) too_deep: Vec<Span>,
 }
 
 impl Outline {
+    pub(crate) fn retain_members(&mut self, keep: impl FnMut(&Member) -> bool) {
+        self.members.retain(keep);
+        self.types.iter_mut().for_each(|ty| ty.members.clear());
+        for (member, index) in self.members.iter().zip(0..) {
+            if let Some(owner) = member.owner {
+                self.types[owner as usize].members.push(index);
+            }
+        }
+    }
+
     /// The indices of a type's members whose name has this [hash](Member::hash_of), in order.
     pub fn members_hashed(&self, ty: u32, hash: u32) -> impl Iterator<Item = u32> {
         let ty = &self.types[ty as usize];
@@ -136,31 +148,4 @@ pub enum Interest {
     HasClosure,
     /// A closure names a variable that is changed or disposed, or follows a `-=`.
     Candidate,
-}
-
-pub(crate) fn is_modifier(word: &str) -> bool {
-    matches!(
-        word,
-        "public"
-            | "private"
-            | "protected"
-            | "internal"
-            | "static"
-            | "virtual"
-            | "override"
-            | "abstract"
-            | "sealed"
-            | "async"
-            | "readonly"
-            | "const"
-            | "partial"
-            | "unsafe"
-            | "extern"
-            | "volatile"
-            | "new"
-            | "required"
-            | "file"
-            | "fixed"
-            | "ref"
-    )
 }

@@ -1,8 +1,7 @@
 //! A member's signature, read from its header alone, so that choosing an overload parses no body.
 
-use crate::lexer::{self, Kind};
-use crate::outline::is_modifier;
-use crate::types::Cursor;
+use crate::cursor::Cursor;
+use crate::parse::{Formal, Header};
 use crate::{Name, TypeRef, name_of};
 
 #[derive(Clone, Debug, Default)]
@@ -38,66 +37,24 @@ pub enum Passing {
 }
 
 impl Signature {
-    /// Reads `header`, in which the member's name starts at byte `name`.
-    pub(crate) fn read(header: &str, name: u32) -> Self {
-        let tokens = lexer::tokens(header);
-        let mut cursor = Cursor::new(header, &tokens);
-        let mut signature = Signature::default();
-        while is_modifier(cursor.word()) || matches!(cursor.word(), "event" | "delegate") {
-            signature.is_async |= cursor.take_word() == Some("async");
-        }
-        if cursor.span().start < name {
-            signature.ty = cursor.type_ref();
-        }
-        cursor.at = tokens.partition_point(|token| token.span.start <= name);
-        if tokens[..cursor.at].last().is_some_and(|name| name.span.of(header) == "operator") {
-            while cursor.kind().is_some_and(|kind| kind != Kind::OpenParen) {
-                cursor.at += 1;
-            }
-        }
-        if cursor.eat(Kind::Less) {
-            let names = cursor.type_list(Kind::Greater, 0).unwrap_or_default();
-            signature.type_parameters = names.into_iter().map(|ty| ty.name).collect();
-        }
-        if cursor.eat(Kind::OpenParen) || cursor.eat(Kind::OpenBracket) {
-            while let Some(parameter) = parameter(&mut cursor) {
-                signature.parameters.push(parameter);
-                if !cursor.eat(Kind::Comma) {
-                    break;
-                }
-            }
-        }
-        signature
+    /// That of the member whose header starts here. One with a syntax error has nothing in it.
+    pub(crate) fn read(mut cursor: Cursor) -> Self {
+        let text = cursor.code.text;
+        let Header { modifiers, ty, type_parameters, parameters, .. } =
+            cursor.header().unwrap_or_default();
+        let parameter = |formal: Formal| {
+            let mark = formal.attributes.iter().find(|attribute| attribute.name == "InstantHandle");
+            Some(Parameter {
+                name: name_of(formal.name.of(text)),
+                ty: formal.ty?,
+                passing: formal.passing,
+                is_params: formal.is_params,
+                is_optional: formal.is_optional,
+                instant_handle: mark.is_some(),
+                require_await: mark.is_some_and(|mark| !mark.flags.is_empty()),
+            })
+        };
+        let parameters = parameters.into_iter().filter_map(parameter).collect();
+        Self { ty, type_parameters, parameters, is_async: modifiers.is_async }
     }
-}
-
-fn parameter(cursor: &mut Cursor) -> Option<Parameter> {
-    let start = cursor.span().start as usize;
-    while cursor.kind() == Some(Kind::OpenBracket) {
-        cursor.skip();
-    }
-    let attributes = cursor.text.get(start..cursor.span().start as usize)?;
-    let (mut passing, mut is_params) = (Passing::Value, false);
-    loop {
-        match cursor.word() {
-            "ref" => passing = Passing::Ref,
-            "out" => passing = Passing::Out,
-            "readonly" | "in" => passing = Passing::Value,
-            "params" => is_params = true,
-            "this" | "scoped" => {}
-            _ => break,
-        }
-        cursor.at += 1;
-    }
-    let ty = cursor.type_ref()?;
-    let name = name_of(cursor.take_word().unwrap_or_default());
-    let is_optional = cursor.eat(Kind::Assign);
-    while !matches!(cursor.kind()?, Kind::Comma | Kind::CloseParen | Kind::CloseBracket) {
-        if !(cursor.eat(Kind::Less) && cursor.type_list(Kind::Greater, 0).is_some()) {
-            cursor.skip();
-        }
-    }
-    let instant_handle = attributes.contains("InstantHandle");
-    let require_await = attributes.split_once("RequireAwait").is_some_and(|s| s.1.contains("true"));
-    Some(Parameter { name, ty, passing, is_params, is_optional, instant_handle, require_await })
 }

@@ -26,6 +26,28 @@ impl Span {
         self.start <= other.start && other.end <= self.end
     }
 
+    pub fn overlaps(self, other: Span) -> bool {
+        self.start < other.end && other.start < self.end
+    }
+
+    /// Whether it starts in one of these ranges, which are sorted and apart.
+    pub(crate) fn starts_in(self, ranges: &[Span]) -> bool {
+        let after = ranges.partition_point(|range| range.start <= self.start);
+        after > 0 && self.start < ranges[after - 1].end
+    }
+
+    /// What is left of it without these ranges, which are sorted and apart.
+    pub fn without(self, ranges: &[Span]) -> impl Iterator<Item = Span> {
+        let ranges = &ranges[ranges.partition_point(|range| range.end <= self.start)..];
+        let ranges = &ranges[..ranges.partition_point(|range| range.start < self.end)];
+        let starts = [self.start].into_iter().chain(ranges.iter().map(|range| range.end));
+        let ends = ranges.iter().map(|range| range.start).chain([self.end]);
+        starts
+            .zip(ends)
+            .filter(|(start, end)| start < end)
+            .map(|(start, end)| Span::new(start, end))
+    }
+
     /// The least range that holds both.
     pub fn cover(self, other: Span) -> Span {
         Span::new(self.start.min(other.start), self.end.max(other.end))

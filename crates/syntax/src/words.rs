@@ -1,7 +1,7 @@
 //! The words and `#if` lines of a piece of code, for edits that must suit every set of symbols.
 
 use crate::Span;
-use crate::lexer::{self, Kind};
+use crate::lexer::{Kind, Lexed};
 
 pub struct Words {
     /// Identifiers and keywords in every branch, outside comments and literals, in order.
@@ -21,7 +21,7 @@ pub enum Conditional {
 impl Words {
     /// Reads the code at `span` of `text`. The spans that come out are in `text` too.
     pub fn of(text: &str, span: Span) -> Self {
-        let (tokens, directives) = lexer::tokenize(span.of(text), |_| {});
+        let Lexed { tokens, directives } = Lexed::of(span.of(text), |_| {});
         let placed = |inner: Span| Span::new(inner.start + span.start, inner.end + span.start);
         let conditional = |directive: Span| {
             let kind = match directive.of(text)[1..].trim_start() {

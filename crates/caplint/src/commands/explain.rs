@@ -76,7 +76,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
         let line = lines.position(member.span.start).line;
         terminal::complain(
             Level::Error,
-            &format!("{shown}:{line}: cannot explain this member: {}", member.reason),
+            &format!("{shown}:{line}: cannot explain this member, because of {}", member.reason),
         );
     }
     match (methods.is_empty() && skipped.is_empty(), line) {

@@ -18,10 +18,7 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     for (file, diagnostic) in report.diagnostics() {
         by_rule.entry(diagnostic.finding.rule).or_default().push((file, diagnostic));
     }
-    let notices = report
-        .unparsed()
-        .chain(report.unused_suppressions())
-        .map(|notice| concise::notice(&notice));
+    let notices = report.unused_suppressions().map(|notice| concise::notice(&notice));
     let remarks: Vec<_> = notices
         .chain(report.run.problems.iter().map(|problem| problem.describe(&report.base)))
         .collect();

@@ -127,7 +127,6 @@ impl<'a> Report<'a> {
     }
 
     pub fn tell_problems(&self) {
-        self.unparsed().for_each(|notice| terminal::tell(&concise::notice(&notice)));
         for problem in &self.run.problems {
             terminal::complain(problem.level, &problem.describe(&self.base));
         }

@@ -60,7 +60,7 @@ fn invocation(report: &Report) -> Value {
             }],
         })
     });
-    let notices = report.unparsed().chain(report.unused_suppressions()).map(|notice| {
+    let notices = report.unused_suppressions().map(|notice| {
         json!({ "level": "note", "message": message(&notice.message), "locations": [location(notice.path, notice.region)] })
     });
     json!({

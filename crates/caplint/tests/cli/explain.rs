@@ -100,7 +100,7 @@ fn bad_input_gets_a_clear_message() {
     sandbox.run("explain A.razor").assert(2, "only a .cs file");
     sandbox.run("explain Empty.cs").assert(0, "Empty.cs has no closures");
     let output = sandbox.run("explain A.cs");
-    output.assert(2, "A.cs:1: cannot explain this member: syntax error");
+    output.assert(2, "A.cs:1: cannot explain this member, because of a syntax error");
     assert!(output.stdout.contains("<>c__DisplayClass1_0.<B>b__0"));
 }
 

@@ -17,20 +17,6 @@ fn a_file_gives_the_same_report_however_it_was_saved() {
 }
 
 #[test]
-fn a_legacy_code_page_can_be_in_strings_and_names() {
-    let sandbox = Sandbox::with(&[]);
-    let (before, after) = BUG.split_once("actions.Add").unwrap();
-    // The second byte of the Shift-JIS character 95 5C is a backslash.
-    for code in [
-        &b"Log(\"\x95\\\", $\"\x95\\{0}\x95\\\x8e\xa6\");"[..],
-        b"var gr\xf6\xdfe = \"\\\"caf\xe9\\\"\";",
-    ] {
-        sandbox.write("A.cs", [before.as_bytes(), code, b"actions.Add", after.as_bytes()].concat());
-        assert_eq!(sandbox.each("variable", ""), ["i"]);
-    }
-}
-
-#[test]
 fn columns_count_utf16_units() {
     let sandbox = Sandbox::with(&[("A.cs", &BUG.replace("actions.Add", "/*😀é*/actions.Add"))]);
     assert_eq!(sandbox.each("column", ""), ["56"]);
@@ -64,14 +50,4 @@ fn finding_no_file_is_a_failure() {
     Sandbox::with(&[("docs/notes.txt", "")])
         .run("check docs")
         .assert(2, "error: docs: no C# files found");
-}
-
-#[test]
-fn a_syntax_error_costs_one_member_and_is_reported() {
-    let broken = "class B\n{\n    void M() { for (int k = 0; k < 3; k++) Keep(() => k + ); }\n}\n";
-    let sandbox = Sandbox::with(&[("A.cs", &format!("{BUG}{broken}"))]);
-    sandbox.run("check").assert(1, "1 finding (1 member passed over)");
-    let summary = &sandbox.check("")["summary"];
-    assert_eq!(summary["unparsed"], 1);
-    assert_eq!(summary["unparsed_members"][0]["line"], 16);
 }

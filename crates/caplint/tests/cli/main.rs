@@ -15,3 +15,4 @@ mod sandbox;
 mod server;
 mod settings;
 mod suppressions;
+mod unchecked;

@@ -90,10 +90,10 @@ fn pedantic_and_legacy_foreach_find_more() {
 #[test]
 fn rules_are_listed_and_have_pages() {
     let sandbox = Sandbox::with(&[]);
-    assert!(sandbox.run("rule").stdout.starts_with("CAP001  loop-capture "));
+    assert!(sandbox.run("rule").stdout.contains("\nCAP001  loop-capture "));
     assert_eq!(
         sandbox.run("rule loop-capture").stdout.trim_end(),
-        caplint_rules::Rule::ALL[0].page().trim_end()
+        caplint_rules::Rule::LoopCapture.page().trim_end()
     );
     sandbox.run("rule CAP01").assert(2, "the nearest is `CAP001`");
 }

@@ -64,7 +64,7 @@ fn ignores_state(context: &mut Context, function: &Nested) -> Option<()> {
         notes: vec!["a lambda that captures nothing is made once; this one is allocated whether or not it runs".to_owned()],
         help: format!("pass `{name}` as `{parameter}`, and make the lambda `static`"),
     };
-    context.report_at(analysis.first_use(source, variable), Some(name), report);
+    context.report_at(source, analysis.first_use(source, variable), Some(name), report);
     Some(())
 }
 
@@ -120,6 +120,7 @@ fn allocates_early(
     };
     let report = early_report(analysis, variable, when, skip);
     context.report_at(
+        source,
         analysis.first_use(source, variable),
         Some(&analysis.bindings[variable].name),
         report,

@@ -44,7 +44,7 @@ pub(super) fn check(context: &mut Context, conversion: &Conversion) {
                 }
             };
             let report = report(analysis, conversion, &unused, kept, cause.why.confidence);
-            context.report_at(place, Some(&analysis.bindings[first].name), report);
+            context.report_at(source, place, Some(&analysis.bindings[first].name), report);
         }
     }
 }

@@ -22,7 +22,7 @@ pub(super) fn check(context: &mut Context) {
             }
             _ => continue,
         };
-        let Some(lambda) = anonymous_function(analysis, handler) else { continue };
+        let Some((lambda, function)) = anonymous_function(analysis, handler) else { continue };
         if takes_predicate(analysis, id, event) {
             continue;
         }
@@ -35,7 +35,7 @@ pub(super) fn check(context: &mut Context) {
             notes: vec!["two anonymous functions are different methods, even when their text is the same".to_owned()],
             help: "keep the handler in a variable or make it a method, and use that both to subscribe and to unsubscribe".to_owned(),
         };
-        context.report_at(lambda, None, report);
+        context.report_at(function, lambda, None, report);
     }
 }
 
@@ -58,9 +58,9 @@ fn takes_predicate(analysis: &Analysis, removal: ExprId, target: ExprId) -> bool
 }
 
 /// The lambda, bare or in a cast or a `new EventHandler(…)`.
-fn anonymous_function(analysis: &Analysis, id: ExprId) -> Option<ExprId> {
+fn anonymous_function(analysis: &Analysis, id: ExprId) -> Option<(ExprId, FunctionId)> {
     match &analysis.tree[id].kind {
-        Expr::Lambda(_) => Some(id),
+        &Expr::Lambda(function) => Some((id, function)),
         Expr::Cast(_, inner) => anonymous_function(analysis, *inner),
         Expr::New { arguments, .. } if arguments.len() == 1 => {
             anonymous_function(analysis, arguments[0].value)

@@ -8,6 +8,7 @@ mod lazy_write;
 mod loop_capture;
 mod modified_capture;
 mod racy_capture;
+pub(crate) mod unchecked_code;
 
 use crate::Rule;
 use crate::context::Context;

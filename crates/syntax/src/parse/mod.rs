@@ -1,24 +1,30 @@
-//! Parses one member with tree-sitter, and turns the result into our own [`Tree`].
+//! Parses one member by recursive descent, straight into its [`Tree`].
+//!
+//! The parser never goes back: where C# is ambiguous it looks ahead, and since brackets are paired,
+//! it steps over a group at once. It stops at the first error, so every loop either takes a token
+//! or ends.
 
-mod compact;
-mod expressions;
+mod ambiguities;
+mod creation;
 mod functions;
-mod nodes;
+mod headers;
+mod members;
+mod operators;
 mod patterns;
+mod primary;
 mod queries;
 mod statements;
+mod types;
 
-use std::cell::RefCell;
 use std::fmt;
+use std::ops::{Deref, DerefMut};
 
-use tree_sitter::{Node, Parser};
-
-use self::compact::Compact;
-use self::nodes::{LANGUAGE, children, field, first_error, kind_of, last};
+pub(crate) use self::headers::{Formal, Header};
+pub(crate) use self::members::member;
 use crate::ast::*;
-use crate::outline::{Member, MemberKind};
-use crate::skim::MAX_SCOPES;
-use crate::{Name, Parameter, Span, TypeRef, name_of};
+use crate::cursor::{Code, Cursor};
+use crate::lexer::{self, Kind};
+use crate::{Name, Span, TypeRef, name_of};
 
 /// Statements and expressions nested deeper than this are refused, so that every walk of a tree
 /// fits on the stack. A chain of calls or operators is as deep as it is long.
@@ -26,14 +32,16 @@ pub const MAX_DEPTH: u32 = 4000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ParseError {
-    Syntax(Span),
+    /// What should have come, and the token that came instead.
+    Expected(&'static str, Span),
     TooDeep(Span),
-    TooManyScopes(Span),
 }
+
+pub(crate) type Parsed<T> = Result<T, ParseError>;
 
 impl ParseError {
     pub fn span(self) -> Span {
-        let (Self::Syntax(span) | Self::TooDeep(span) | Self::TooManyScopes(span)) = self;
+        let (Self::Expected(_, span) | Self::TooDeep(span)) = self;
         span
     }
 }
@@ -41,120 +49,67 @@ impl ParseError {
 impl fmt::Display for ParseError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Syntax(_) => f.write_str("syntax error"),
-            Self::TooDeep(_) => write!(f, "nested deeper than the limit of {MAX_DEPTH} levels"),
-            Self::TooManyScopes(_) => {
-                write!(f, "past the limit of {MAX_SCOPES} nested types and namespaces")
-            }
+            Self::Expected(what, _) => write!(f, "a syntax error: expected {what}"),
+            Self::TooDeep(_) => write!(f, "the limit of {MAX_DEPTH} levels of nesting"),
         }
     }
 }
 
-thread_local! {
-    static PARSER: RefCell<Parser> = {
-        let mut parser = Parser::new();
-        parser.set_language(&LANGUAGE).expect("a compatible grammar");
-        RefCell::new(parser)
-    };
+/// Whether `text` is one C# expression.
+pub(crate) fn is_expression(text: &str) -> bool {
+    let tokens = lexer::code(text, [(0..text.len()).into()]);
+    let mut parser = Parser::new(Code { text, tokens: &tokens });
+    parser.expression().is_ok() && parser.kind() == Kind::End
 }
 
-/// Parses `code`, the text of `member`. `receiver` is that of its `extension` block.
-pub(crate) fn member(
-    code: &str,
-    member: &Member,
-    receiver: Option<&Parameter>,
-) -> Result<Tree, ParseError> {
-    let (before, after) = match member.kind {
-        MemberKind::TopLevel | MemberKind::PrimaryConstructor => ("", "\n"),
-        _ => ("class C{", "\n}"),
-    };
-    let text = [before, code, after].concat();
-    let mut compact = Compact::of(&text);
-    let whole = Span::new(member.name.start, member.name.end);
-    if compact.angle_depth > MAX_DEPTH {
-        return Err(ParseError::TooDeep(whole));
-    }
-    let parse = |text: &[u8]| PARSER.with_borrow_mut(|parser| parser.parse(text, None));
-    let mut parsed = parse(&compact.text);
-    if parsed.as_ref().is_some_and(|tree| tree.root_node().has_error()) {
-        compact.disguise_contextual_names();
-        parsed = parse(&compact.text);
-    }
-    let parsed = parsed.ok_or(ParseError::Syntax(whole))?;
-    let mut builder = Builder {
-        text: &text,
-        compact: &compact,
-        shift: member.span.start.wrapping_sub(before.len() as u32),
-        tree: Tree::default(),
-        depth: 0,
-        too_deep: false,
-        conditional_target: None,
-    };
-    let root = parsed.root_node();
-    if root.has_error() {
-        let at = builder.span(first_error(root)).start;
-        let inside = member.span.start <= at && at < member.span.start + code.len() as u32;
-        return Err(ParseError::Syntax(if inside { Span::new(at, at) } else { whole }));
-    }
-    if has_scope(root, member.kind) {
-        return Err(ParseError::TooManyScopes(whole));
-    }
-    builder.member(root, member, receiver);
-    if builder.too_deep { Err(ParseError::TooDeep(whole)) } else { Ok(builder.tree) }
-}
-
-/// Whether what the skim took for a member has a type or a namespace, as it does past its limit.
-fn has_scope(root: Node, kind: MemberKind) -> bool {
-    let list = match kind {
-        MemberKind::PrimaryConstructor => None,
-        MemberKind::TopLevel => Some(root),
-        _ => last(root).and_then(|class| field(class, "body")),
-    };
-    list.into_iter()
-        .flat_map(children)
-        .any(|node| field(node, "body").is_some_and(|body| kind_of(body) == "declaration_list"))
-}
-
-/// Whether `code` is one C# expression.
-pub(crate) fn is_expression(code: &str) -> bool {
-    let parsed = PARSER.with_borrow_mut(|parser| parser.parse(format!("_=({code});"), None));
-    parsed.is_some_and(|tree| !tree.root_node().has_error())
-}
-
-struct Builder<'a> {
-    text: &'a str,
-    compact: &'a Compact,
-    /// What to add to an offset in `text` to get one in the file.
-    shift: u32,
+struct Parser<'a> {
+    cursor: Cursor<'a>,
     tree: Tree,
+    /// How many nodes are around the current one.
     depth: u32,
-    too_deep: bool,
-    /// The `a` of the `a?.b` whose `.b` comes next.
-    conditional_target: Option<ExprId>,
+    /// How deep the deepest node lies of those within the current one.
+    deepest: u32,
+    context: Context,
 }
 
-impl<'a> Builder<'a> {
-    fn span(&self, node: Node) -> Span {
-        let shifted = |offset: usize| (offset as u32).wrapping_add(self.shift);
-        let range = self.compact.origin(node.byte_range());
-        Span::new(shifted(range.start), shifted(range.end))
+/// What an ambiguous token means here.
+#[derive(Clone, Copy, Default)]
+struct Context {
+    /// The conditionals whose `:` is still to come, within the innermost brackets.
+    open_conditionals: usize,
+    /// The index of the `=>` that ends the pattern and guard of a `switch` arm.
+    arm_arrow: usize,
+    in_query: bool,
+}
+
+impl<'a> Deref for Parser<'a> {
+    type Target = Cursor<'a>;
+
+    fn deref(&self) -> &Cursor<'a> {
+        &self.cursor
+    }
+}
+
+impl DerefMut for Parser<'_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.cursor
+    }
+}
+
+impl<'a> Parser<'a> {
+    fn new(code: Code<'a>) -> Self {
+        let expressions = Vec::with_capacity(code.tokens.len() / 2);
+        let tree = Tree { expressions, ..Tree::default() };
+        Self { cursor: code.cursor(0), tree, depth: 0, deepest: 0, context: Context::default() }
     }
 
-    fn source(&self, node: Node) -> &'a str {
-        &self.text[self.compact.origin(node.byte_range())]
+    fn name(&self, span: Span) -> Name {
+        name_of(span.of(self.code.text))
     }
 
-    fn name(&self, node: Option<Node>) -> Name {
-        node.map(|node| name_of(self.source(node))).unwrap_or_default()
-    }
-
-    fn ty(&self, node: Option<Node>) -> Option<TypeRef> {
-        TypeRef::parse(self.source(node?))
-    }
-
-    fn has_modifier(&self, node: Node, word: &str) -> bool {
-        let is_it = |child: Node| kind_of(child) == "modifier" && self.source(child) == word;
-        node.children(&mut node.walk()).any(is_it)
+    /// Adds the expression that runs from the token at `start` to here.
+    fn finish(&mut self, kind: Expr, start: usize) -> ExprId {
+        self.add_expression(kind, self.since(start))
     }
 
     fn add_expression(&mut self, kind: Expr, span: Span) -> ExprId {
@@ -172,20 +127,66 @@ impl<'a> Builder<'a> {
         FunctionId(self.tree.functions.len() as u32 - 1)
     }
 
-    fn declare(&mut self, name: Node, ty: Option<TypeRef>) -> ExprId {
-        self.add_expression(Expr::Declare(self.name(Some(name)), ty), self.span(name))
+    fn declare(&mut self, name: Span, ty: Option<TypeRef>) -> ExprId {
+        self.add_expression(Expr::Declare(self.name(name), ty), name)
     }
 
-    /// Runs `build` one level further down, unless that is too deep.
-    fn nested<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        self.too_deep |= self.depth >= MAX_DEPTH;
-        if self.too_deep {
-            return None;
+    /// Reads a name, and declares it.
+    fn declarator(&mut self, ty: Option<TypeRef>) -> Parsed<ExprId> {
+        let name = self.identifier()?;
+        Ok(self.declare(name, ty))
+    }
+
+    /// Reads items with commas between them, and then `close`. A comma may follow the last.
+    fn list<T>(
+        &mut self,
+        close: Kind,
+        mut item: impl FnMut(&mut Self) -> Parsed<T>,
+    ) -> Parsed<Vec<T>> {
+        let mut items = Vec::new();
+        while self.kind() != close {
+            items.push(item(self)?);
+            if !self.eat(Kind::Comma) {
+                break;
+            }
         }
-        let depth = self.depth;
+        self.expect(close)?;
+        Ok(items)
+    }
+
+    /// Runs `parse` if `is_there`.
+    fn optional<T>(
+        &mut self,
+        is_there: impl FnOnce(&mut Self) -> bool,
+        parse: impl FnOnce(&mut Self) -> Parsed<T>,
+    ) -> Parsed<Option<T>> {
+        if is_there(self) { parse(self).map(Some) } else { Ok(None) }
+    }
+
+    fn within<T>(&mut self, context: Context, parse: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.context, context);
+        let parsed = parse(self);
+        self.context = outer;
+        parsed
+    }
+
+    /// Runs `parse` one level further down.
+    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        let outer = std::mem::replace(&mut self.deepest, self.depth);
         self.depth += 1;
-        let built = build(self);
-        self.depth = depth;
-        Some(built)
+        self.deepen()?;
+        let parsed = parse(self)?;
+        self.depth -= 1;
+        self.deepest = self.deepest.max(outer);
+        Ok(parsed)
+    }
+
+    /// Notes that a new node goes on top of what was parsed at this level, as `.c` does in `a.b.c`.
+    fn deepen(&mut self) -> Parsed<()> {
+        self.deepest += 1;
+        match self.deepest > MAX_DEPTH {
+            true => Err(ParseError::TooDeep(self.since(self.at))),
+            false => Ok(()),
+        }
     }
 }

@@ -3,86 +3,135 @@
 //! `from x in xs where x > i select x` becomes `xs.Where(x => x > i).Select(x => x)`. Where the
 //! compiler would bundle several range variables in one anonymous object, each is a parameter.
 
-use tree_sitter::Node;
-
-use super::Builder;
-use super::nodes::{child, children, field, kind_of, last};
+use super::{Context, Parsed, Parser};
 use crate::ast::*;
+use crate::lexer::Kind;
 use crate::{Name, Span};
 
-impl Builder<'_> {
-    pub(super) fn query(&mut self, node: Node) -> ExprId {
-        let span = self.span(node);
-        let clauses = children(node);
-        let first = clauses.first().copied();
-        let mut chain = self.expression(first.and_then(last));
-        let mut names = vec![self.name(first.and_then(|clause| field(clause, "name")))];
-        for &clause in clauses.iter().skip(1) {
-            let (name, ty) = (field(clause, "name"), field(clause, "type"));
-            let mut parts = children(clause);
-            parts.retain(|&mut p| {
-                ![name, ty].contains(&Some(p)) && kind_of(p) != "join_into_clause"
-            });
-            let into = child(clause, "join_into_clause").and_then(|into| field(into, "name"));
-            let method = match kind_of(clause) {
-                // `into name` starts the query afresh.
-                "identifier" => {
-                    names = vec![self.name(Some(clause))];
-                    continue;
-                }
-                "from_clause" => "SelectMany",
-                "where_clause" => "Where",
-                "order_by_clause" => "OrderBy",
-                "group_clause" => "GroupBy",
-                "join_clause" if into.is_some() => "GroupJoin",
-                "join_clause" => "Join",
-                _ => "Select",
-            };
-            if method == "GroupBy" {
-                parts.reverse();
-            }
-            let joined = [self.name(name)];
-            let mut arguments = Vec::new();
-            for (index, &part) in parts.iter().enumerate() {
-                arguments.push(Argument::plain(match (kind_of(clause), index) {
-                    ("join_clause", 0) => self.expression(Some(part)),
-                    ("join_clause", 2) => self.clause(part, &joined, span),
-                    _ => self.clause(part, &names, span),
-                }));
-                if method == "OrderBy" {
-                    let method = if index == 0 { method } else { "ThenBy" };
-                    chain = self.link(chain, method, std::mem::take(&mut arguments), clause, span);
+struct Query {
+    start: usize,
+    /// The calls so far.
+    chain: ExprId,
+    /// The range variables.
+    names: Vec<Name>,
+    /// The lambdas of its clauses.
+    functions: Vec<FunctionId>,
+}
+
+impl Parser<'_> {
+    pub(super) fn query(&mut self) -> Parsed<ExprId> {
+        self.within(Context { in_query: true, ..self.context }, |this| {
+            let start = this.at;
+            this.at += 1;
+            let names = vec![this.range_variable()?];
+            let mut query = Query { start, chain: this.assignment()?, names, functions: vec![] };
+            loop {
+                let is_last = matches!(this.word(), "select" | "group");
+                this.clause(&mut query)?;
+                if is_last && !this.eat_word("into") {
+                    break;
+                } else if is_last {
+                    query.names = vec![this.range_name()?];
                 }
             }
-            if !arguments.is_empty() {
-                chain = self.link(chain, method, arguments, clause, span);
+            for function in query.functions {
+                let kind = FunctionKind::QueryClause(this.since(start));
+                this.tree.functions[function.index()].kind = kind;
             }
-            names.extend(into.or(name).map(|name| self.name(Some(name))));
+            Ok(query.chain)
+        })
+    }
+
+    /// `x in` or `T x in`.
+    fn range_variable(&mut self) -> Parsed<Name> {
+        if self.peek_word(1) != "in" {
+            self.type_ref()?;
         }
-        chain
+        let name = self.range_name()?;
+        self.expect_word("`in`")?;
+        Ok(name)
     }
 
-    fn clause(&mut self, body: Node, names: &[Name], query: Span) -> ExprId {
-        let span = self.span(body);
-        let parameters = names.iter().map(|name| self.implicit(name, None, span)).collect();
-        let body = Body::Expression(self.expression(Some(body)));
-        let function = Function::new(FunctionKind::QueryClause(query), span, body);
+    fn range_name(&mut self) -> Parsed<Name> {
+        self.identifier().map(|name| self.name(name))
+    }
+
+    fn clause(&mut self, query: &mut Query) -> Parsed<()> {
+        let start = self.at;
+        let mut declared = None;
+        let (method, arguments) = match self.bump() {
+            "from" => {
+                declared = Some(self.range_variable()?);
+                ("SelectMany", vec![self.clause_lambda(query)?])
+            }
+            "let" => {
+                declared = Some(self.range_name()?);
+                self.expect(Kind::Assign)?;
+                ("Select", vec![self.clause_lambda(query)?])
+            }
+            "where" => ("Where", vec![self.clause_lambda(query)?]),
+            "select" => ("Select", vec![self.clause_lambda(query)?]),
+            "group" => {
+                let element = self.clause_lambda(query)?;
+                self.expect_word("`by`")?;
+                ("GroupBy", vec![self.clause_lambda(query)?, element])
+            }
+            "join" => {
+                let name = self.range_variable()?;
+                let source = self.assignment()?;
+                self.expect_word("`on`")?;
+                let outer_key = self.clause_lambda(query)?;
+                self.expect_word("`equals`")?;
+                let outer = std::mem::replace(&mut query.names, vec![name.clone()]);
+                let inner_key = self.clause_lambda(query)?;
+                query.names = outer;
+                let group = self.optional(|this| this.eat_word("into"), Self::range_name)?;
+                let method = if group.is_some() { "GroupJoin" } else { "Join" };
+                declared = group.or(Some(name));
+                (method, vec![source, outer_key, inner_key])
+            }
+            "orderby" => return self.orderings(query, start),
+            _ => return Err(self.code.cursor(start).expected("`select` or `group`")),
+        };
+        query.names.extend(declared);
+        self.link(query, method, arguments, start)
+    }
+
+    fn orderings(&mut self, query: &mut Query, start: usize) -> Parsed<()> {
+        let mut keys = Vec::new();
+        while keys.is_empty() || self.eat(Kind::Comma) {
+            keys.push(self.clause_lambda(query)?);
+            self.at += usize::from(matches!(self.word(), "ascending" | "descending"));
+        }
+        let methods = std::iter::once("OrderBy").chain(std::iter::repeat("ThenBy"));
+        methods.zip(keys).try_for_each(|(method, key)| self.link(query, method, vec![key], start))
+    }
+
+    fn clause_lambda(&mut self, query: &mut Query) -> Parsed<ExprId> {
+        let start = self.at;
+        let body = Body::Expression(self.assignment()?);
+        let span = self.since(start);
+        let parameters = query.names.iter().map(|name| self.implicit(name, None, span)).collect();
+        let function = Function::new(FunctionKind::QueryClause(Span::default()), span, body);
         let function = self.add_function(Function { parameters, ..function });
-        self.add_expression(Expr::Lambda(function), span)
+        query.functions.push(function);
+        Ok(self.add_expression(Expr::Lambda(function), span))
     }
 
+    /// Adds the call for the clause that runs from `start` to here.
     fn link(
         &mut self,
-        chain: ExprId,
+        query: &mut Query,
         method: &str,
-        arguments: Vec<Argument>,
-        clause: Node,
-        query: Span,
-    ) -> ExprId {
-        // The chain grows deeper with every clause, although the text does not.
-        self.depth += 2;
-        let clause = self.span(clause);
-        let callee = self.member_access(chain, method.into(), clause, query.to(clause));
-        self.add_expression(Expr::Call { callee, arguments }, query.to(clause))
+        arguments: Vec<ExprId>,
+        start: usize,
+    ) -> Parsed<()> {
+        self.deepen()?;
+        self.deepen()?;
+        let callee = Expr::member(query.chain, method.into(), self.since(start));
+        let callee = self.finish(callee, query.start);
+        let arguments = arguments.into_iter().map(Argument::plain).collect();
+        query.chain = self.finish(Expr::Call { callee, arguments }, query.start);
+        Ok(())
     }
 }

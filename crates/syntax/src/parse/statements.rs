@@ -1,144 +1,229 @@
 //! Statements.
 
-use tree_sitter::Node;
-
-use super::Builder;
-use super::nodes::{child, children, field, fields, kind_of, last};
-use crate::Span;
+use super::{Parsed, Parser};
 use crate::ast::*;
+use crate::lexer::Kind;
 
-impl Builder<'_> {
-    pub(super) fn statement(&mut self, node: Option<Node>) -> StatementId {
-        let kind = node.and_then(|node| self.nested(|this| this.statement_kind(node)));
-        let span = node.map_or(Span::default(), |node| self.span(node));
-        self.add_statement(kind.unwrap_or(Stmt::Empty), span)
+impl Parser<'_> {
+    pub(super) fn statement(&mut self) -> Parsed<StatementId> {
+        self.spanned(Self::statement_kind)
     }
 
-    fn statement_kind(&mut self, node: Node) -> Stmt {
-        let is_await = || child(node, "await").is_some();
-        match kind_of(node) {
-            "block" | "checked_statement" | "unsafe_statement" => {
-                Stmt::Block(children(node).into_iter().map(|s| self.statement(Some(s))).collect())
-            }
-            "expression_statement" => Stmt::Expression(self.expression(last(node))),
-            "variable_declaration" => self.locals(node, LocalKind::Plain),
-            "local_declaration_statement" => {
-                let kind = match child(node, "using") {
-                    Some(_) if is_await() => LocalKind::AwaitUsing,
-                    Some(_) => LocalKind::Using,
-                    None if self.has_modifier(node, "const") => LocalKind::Const,
-                    None => LocalKind::Plain,
-                };
-                last(node).map_or(Stmt::Empty, |declaration| self.locals(declaration, kind))
-            }
-            "local_function_statement" => {
-                let function = self.function(node, FunctionKind::LocalFunction);
-                Stmt::Function(self.add_function(function))
-            }
-            "if_statement" => Stmt::If {
-                condition: self.expression(field(node, "condition")),
-                then: self.statement(field(node, "consequence")),
-                otherwise: field(node, "alternative").map(|s| self.statement(Some(s))),
-            },
-            "while_statement" => Stmt::While {
-                condition: self.expression(field(node, "condition")),
-                body: self.statement(field(node, "body")),
-            },
-            "do_statement" => Stmt::Do {
-                body: self.statement(field(node, "body")),
-                condition: self.expression(field(node, "condition")),
-            },
-            "for_statement" => Stmt::For {
-                init: fields(node, "initializer")
-                    .iter()
-                    .map(|&n| self.statement(Some(n)))
-                    .collect(),
-                condition: self.optional(field(node, "condition")),
-                update: self.expressions(&fields(node, "update")),
-                body: self.statement(field(node, "body")),
-            },
-            "foreach_statement" => Stmt::Foreach {
-                source: self.expression(field(node, "right")),
-                target: match (field(node, "type"), field(node, "left")) {
-                    (ty, Some(name)) if kind_of(name) == "identifier" => {
-                        self.declare(name, self.ty(ty))
-                    }
-                    (_, left) => self.expression(left),
-                },
-                body: self.statement(field(node, "body")),
-                is_await: is_await(),
-            },
-            "switch_statement" => Stmt::Switch {
-                value: self.expression(field(node, "value")),
-                sections: (field(node, "body").map(children).unwrap_or_default().into_iter())
-                    .map(|section| self.section(section))
-                    .collect(),
-            },
-            "try_statement" => Stmt::Try {
-                body: self.statement(field(node, "body")),
-                catches: (children(node).into_iter().filter(|&n| kind_of(n) == "catch_clause"))
-                    .map(|clause| self.catch(clause))
-                    .collect(),
-                finally: child(node, "finally_clause").map(|clause| self.statement(last(clause))),
-            },
-            "using_statement" => Stmt::Using {
-                resource: self.statement(children(node).first().copied()),
-                body: self.statement(field(node, "body")),
-                is_await: is_await(),
-            },
-            "fixed_statement" => Stmt::Fixed {
-                declaration: self.statement(child(node, "variable_declaration")),
-                body: self.statement(last(node)),
-            },
-            "lock_statement" => Stmt::Lock {
-                value: self.expression(children(node).first().copied()),
-                body: self.statement(last(node)),
-            },
-            "return_statement" => Stmt::Return(self.optional(last(node))),
-            "throw_statement" => Stmt::Throw(self.optional(last(node))),
-            "yield_statement" => self.optional(last(node)).map_or(Stmt::YieldBreak, Stmt::Yield),
-            "break_statement" => Stmt::Break,
-            "continue_statement" => Stmt::Continue,
-            "goto_statement" => match last(node) {
-                Some(label) if child(node, "case").is_none() => Stmt::Goto(self.name(Some(label))),
-                value => Stmt::GotoCase(self.optional(value)),
-            },
-            "labeled_statement" => {
-                Stmt::Labeled(self.name(child(node, "identifier")), self.statement(last(node)))
-            }
-            "empty_statement" => Stmt::Empty,
-            // The initialiser of a `for` or the resource of a `using` can be an expression.
-            _ => Stmt::Expression(self.expression(Some(node))),
+    pub(super) fn block(&mut self) -> Parsed<StatementId> {
+        self.spanned(Self::block_kind)
+    }
+
+    fn spanned(&mut self, parse: fn(&mut Self) -> Parsed<Stmt>) -> Parsed<StatementId> {
+        let start = self.at;
+        let kind = self.nested(parse)?;
+        Ok(self.add_statement(kind, self.since(start)))
+    }
+
+    fn block_kind(&mut self) -> Parsed<Stmt> {
+        self.expect(Kind::OpenBrace)?;
+        let mut statements = Vec::new();
+        while !matches!(self.kind(), Kind::CloseBrace | Kind::End) {
+            statements.push(self.statement()?);
         }
+        self.expect(Kind::CloseBrace)?;
+        Ok(Stmt::Block(statements))
     }
 
-    fn locals(&mut self, declaration: Node, kind: LocalKind) -> Stmt {
-        let ty = self.ty(field(declaration, "type"));
+    fn statement_kind(&mut self) -> Parsed<Stmt> {
+        if self.kind() == Kind::OpenBrace {
+            return self.block_kind();
+        } else if self.eat(Kind::Semicolon) {
+            return Ok(Stmt::Empty);
+        } else if let Some(label) = self.label(Kind::Colon) {
+            return Ok(Stmt::Labeled(label, self.statement()?));
+        }
+        let start = self.at;
+        let is_await = matches!(self.peek_word(1), "foreach" | "using") && self.eat_word("await");
+        let next = self.peek(1);
+        let simple = match self.bump() {
+            "if" => return self.if_statement(),
+            "while" => {
+                return Ok(Stmt::While {
+                    condition: self.parenthesised()?,
+                    body: self.statement()?,
+                });
+            }
+            "for" => return self.for_statement(),
+            "foreach" => return self.foreach(is_await),
+            "switch" => return self.switch_statement(),
+            "try" => return self.try_statement(),
+            "lock" => {
+                return Ok(Stmt::Lock { value: self.parenthesised()?, body: self.statement()? });
+            }
+            "using" if next == Kind::OpenParen => {
+                let resource = self.resource()?;
+                return Ok(Stmt::Using { resource, body: self.statement()?, is_await });
+            }
+            "fixed" => {
+                return Ok(Stmt::Fixed { declaration: self.resource()?, body: self.statement()? });
+            }
+            "checked" | "unchecked" | "unsafe" if next == Kind::OpenBrace => {
+                return Ok(Stmt::Block(vec![self.block()?]));
+            }
+            "using" => {
+                self.locals(if is_await { LocalKind::AwaitUsing } else { LocalKind::Using })?
+            }
+            "do" => {
+                let body = self.statement()?;
+                self.expect_word("`while`")?;
+                Stmt::Do { body, condition: self.parenthesised()? }
+            }
+            "return" => Stmt::Return(self.expression_before(Kind::Semicolon)?),
+            "throw" => Stmt::Throw(self.expression_before(Kind::Semicolon)?),
+            "yield" if self.eat_word("return") => Stmt::Yield(self.expression()?),
+            "yield" if self.eat_word("break") => Stmt::YieldBreak,
+            "break" => Stmt::Break,
+            "continue" => Stmt::Continue,
+            "goto" if self.eat_word("case") => Stmt::GotoCase(Some(self.expression()?)),
+            "goto" if self.eat_word("default") => Stmt::GotoCase(None),
+            "goto" => Stmt::Goto(self.identifier().map(|label| self.name(label))?),
+            _ => {
+                self.at = start;
+                return self.declaration_or_expression();
+            }
+        };
+        self.expect(Kind::Semicolon)?;
+        Ok(simple)
+    }
+
+    fn declaration_or_expression(&mut self) -> Parsed<Stmt> {
+        let start = self.at;
+        let kind = match self.after_declared_name() {
+            Some(Kind::OpenParen | Kind::Less) => {
+                self.skip_attributes();
+                let header = self.header()?;
+                return self.method(FunctionKind::LocalFunction, header, start).map(Stmt::Function);
+            }
+            Some(_) => self.locals(LocalKind::Plain)?,
+            None => Stmt::Expression(self.expression()?),
+        };
+        // The last expression of a script is its result, and has no semicolon.
+        if self.kind() != Kind::End || self.depth > 1 {
+            self.expect(Kind::Semicolon)?;
+        }
+        Ok(kind)
+    }
+
+    /// The token after the name, if a type and a name start here.
+    fn after_declared_name(&self) -> Option<Kind> {
+        let mut ahead = self.cursor;
+        ahead.skip_attributes();
+        if self.is_await() || self.is_query() || ahead.word() == "new" {
+            return None;
+        }
+        ahead.modifiers();
+        ahead.past_declaration().map(|end| end.kind())
+    }
+
+    /// A declaration of variables, without its semicolon.
+    fn locals(&mut self, kind: LocalKind) -> Parsed<Stmt> {
+        self.skip_attributes();
+        let kind = if self.modifiers().is_const { LocalKind::Const } else { kind };
+        let ty = self.type_or_var()?;
         let mut variables = Vec::new();
-        for declarator in children(declaration).into_iter().skip(1) {
-            let Some(name) = field(declarator, "name") else { continue };
-            let variable = self.declare(name, ty.clone());
-            variables.push((variable, self.optional(child(declarator, "=").and(last(declarator)))));
+        while variables.is_empty() || self.eat(Kind::Comma) {
+            let variable = self.declarator(ty.clone())?;
+            variables.push((variable, self.optional(|this| this.eat(Kind::Assign), Self::value)?));
         }
-        Stmt::Local { variables, kind }
+        Ok(Stmt::Local { variables, kind })
     }
 
-    fn section(&mut self, node: Node) -> Section {
-        let mut parts = children(node).into_iter().peekable();
-        let label = child(node, "case").and_then(|_| parts.next());
-        let pattern = label.map(|label| self.pattern(Some(label)));
-        let guard = parts.next_if(|&part| kind_of(part) == "when_clause").and_then(last);
-        let guard = self.optional(guard);
-        Section { pattern, guard, body: parts.map(|part| self.statement(Some(part))).collect() }
+    /// A declaration or an expression in the header of a `for`, a `using` or a `fixed`.
+    fn header_statement(&mut self) -> Parsed<StatementId> {
+        self.spanned(|this| match this.after_declared_name() {
+            // `using (open ? stream : null)` declares nothing.
+            Some(Kind::Assign | Kind::Comma | Kind::Semicolon) => this.locals(LocalKind::Plain),
+            _ => this.expression().map(Stmt::Expression),
+        })
     }
 
-    fn catch(&mut self, node: Node) -> Catch {
-        let declaration = child(node, "catch_declaration");
-        let ty = self.ty(declaration.and_then(|declaration| field(declaration, "type")));
-        Catch {
-            variable: declaration.and_then(|d| field(d, "name")).map(|name| self.declare(name, ty)),
-            filter: self.optional(child(node, "catch_filter_clause").and_then(last)),
-            body: self.statement(field(node, "body")),
+    fn resource(&mut self) -> Parsed<StatementId> {
+        self.expect(Kind::OpenParen)?;
+        let resource = self.header_statement()?;
+        self.expect(Kind::CloseParen)?;
+        Ok(resource)
+    }
+
+    fn expression_before(&mut self, end: Kind) -> Parsed<Option<ExprId>> {
+        self.optional(|this| this.kind() != end, Self::expression)
+    }
+
+    fn if_statement(&mut self) -> Parsed<Stmt> {
+        Ok(Stmt::If {
+            condition: self.parenthesised()?,
+            then: self.statement()?,
+            otherwise: self.optional(|this| this.eat_word("else"), Self::statement)?,
+        })
+    }
+
+    fn for_statement(&mut self) -> Parsed<Stmt> {
+        self.expect(Kind::OpenParen)?;
+        let init = self.list(Kind::Semicolon, Self::header_statement)?;
+        let condition = self.expression_before(Kind::Semicolon)?;
+        self.expect(Kind::Semicolon)?;
+        let update = self.list(Kind::CloseParen, Self::expression)?;
+        Ok(Stmt::For { init, condition, update, body: self.statement()? })
+    }
+
+    fn foreach(&mut self, is_await: bool) -> Parsed<Stmt> {
+        self.expect(Kind::OpenParen)?;
+        self.modifiers();
+        let target = match self.past_declaration() {
+            Some(_) => self.type_or_var().and_then(|ty| self.declarator(ty))?,
+            None => self.deconstruction()?,
+        };
+        self.expect_word("`in`")?;
+        let source = self.expression()?;
+        self.expect(Kind::CloseParen)?;
+        Ok(Stmt::Foreach { target, source, body: self.statement()?, is_await })
+    }
+
+    fn switch_statement(&mut self) -> Parsed<Stmt> {
+        let value = self.expression()?;
+        self.expect(Kind::OpenBrace)?;
+        let mut sections = Vec::new();
+        while !self.eat(Kind::CloseBrace) {
+            let (mut pattern, mut guard) = (None, None);
+            if !self.eat_word("default") {
+                self.expect_word("`case`")?;
+                (pattern, guard) = self.case().map(|(pattern, guard)| (Some(pattern), guard))?;
+            }
+            self.expect(Kind::Colon)?;
+            let mut body = Vec::new();
+            while !self.ends_section() {
+                body.push(self.statement()?);
+            }
+            sections.push(Section { pattern, guard, body });
         }
+        Ok(Stmt::Switch { value, sections })
+    }
+
+    fn ends_section(&self) -> bool {
+        self.kind() == Kind::CloseBrace
+            || self.word() == "case"
+            || self.word() == "default" && self.peek(1) == Kind::Colon
+    }
+
+    fn try_statement(&mut self) -> Parsed<Stmt> {
+        let body = self.block()?;
+        let mut catches = Vec::new();
+        while self.eat_word("catch") {
+            let mut variable = None;
+            if self.eat(Kind::OpenParen) {
+                let ty = Some(self.type_ref()?);
+                variable =
+                    self.optional(|this| this.is_identifier(), |this| this.declarator(ty))?;
+                self.expect(Kind::CloseParen)?;
+            }
+            let filter = self.optional(|this| this.eat_word("when"), Self::parenthesised)?;
+            catches.push(Catch { variable, filter, body: self.block()? });
+        }
+        let finally = self.optional(|this| this.eat_word("finally"), Self::block)?;
+        Ok(Stmt::Try { body, catches, finally })
     }
 }

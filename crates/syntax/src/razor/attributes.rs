@@ -76,7 +76,7 @@ impl<'a> Reader<'a> {
 
     /// Whether a parameter's value that has no `@` in front is C#, and could matter if it is.
     fn is_code(&self, component: &str, parameter: &str, value: &str) -> bool {
-        let mut previous = Kind::Other;
+        let mut previous = Kind::End;
         let mut tokens = std::iter::successors(lexer::token_at(value, 0), |token| {
             lexer::token_at(value, token.span.end as usize)
         });

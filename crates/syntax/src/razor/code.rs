@@ -54,7 +54,8 @@ impl<'a> Reader<'a> {
             self.glue(&format!("{}{indent}", self.newline));
             self.statement(word);
             self.glue(self.newline);
-        } else if (self.depth > 1 && word != "section") || !self.directive(word) {
+        } else if (self.depth > 1 && !matches!(word, "section" | "inject")) || !self.directive(word)
+        {
             let call = self.out.open(call, owner.unwrap_or(sign), "(");
             self.expression();
             self.out.close(call, ");", self.at);

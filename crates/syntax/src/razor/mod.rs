@@ -22,7 +22,7 @@ use std::fmt;
 
 use rustc_hash::FxHashSet;
 
-use crate::{Language, Name, Span, Trivia};
+use crate::{FaultKind, Language, Name, Span, Trivia};
 pub use components::Components;
 pub use output::{Hidden, HiddenCall, Seat};
 use output::{Output, Piece};
@@ -49,12 +49,13 @@ pub struct Translation {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MarkupError {
     Unclosed(Span),
+    Conflict(Span),
     TooDeep(Span),
 }
 
 impl MarkupError {
     pub fn span(self) -> Span {
-        let (Self::Unclosed(span) | Self::TooDeep(span)) = self;
+        let (Self::Unclosed(span) | Self::Conflict(span) | Self::TooDeep(span)) = self;
         span
     }
 }
@@ -62,9 +63,10 @@ impl MarkupError {
 impl fmt::Display for MarkupError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Unclosed(_) => f.write_str("syntax error: this is never closed"),
+            Self::Unclosed(_) => f.write_str("markup that is never closed"),
+            Self::Conflict(_) => FaultKind::MergeConflict.fmt(f),
             Self::TooDeep(_) => {
-                write!(f, "code and markup nested deeper than the limit of {MAX_NESTING} levels")
+                write!(f, "the limit of {MAX_NESTING} levels of code and markup")
             }
         }
     }
@@ -86,7 +88,7 @@ pub(crate) fn translate(
         class: directives::Class::default(),
         words: FxHashSet::default(),
         trivia: Vec::new(),
-        error: None,
+        error: conflict(text),
         depth: 0,
         outer_seat: None,
     };
@@ -95,6 +97,14 @@ pub(crate) fn translate(
     let (namespace, inherits) = (class.namespace.take(), !class.base.code.is_empty());
     let Output { code, pieces, .. } = class.around(out, is_component, text.len());
     Translation { code, pieces, trivia, namespace, inherits, error }
+}
+
+/// The first mark of a merge, which would otherwise pass for text.
+fn conflict(text: &str) -> Option<MarkupError> {
+    const MARK: &str = "<<<<<<< ";
+    let mut marks = memchr::memmem::find_iter(text.as_bytes(), MARK);
+    let at = marks.find(|&at| at == 0 || text[..at].ends_with(['\n', '\r']))?;
+    Some(MarkupError::Conflict((at..at + MARK.len() - 1).into()))
 }
 
 struct Reader<'a> {

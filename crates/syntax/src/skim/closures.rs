@@ -1,6 +1,6 @@
 //! Finds among the tokens of a member everything that may be a closure.
 
-use super::Code;
+use crate::cursor::Code;
 use crate::lexer::Kind;
 use crate::outline::MemberKind;
 
@@ -160,7 +160,7 @@ pub(super) fn expression_end(
             Kind::Word if code.word(at) == "orderby" => comma_ends = false,
             _ => {}
         }
-        at = code.after_type_arguments(at).unwrap_or(code.after(at));
+        at = code.after_group(at);
     }
     at
 }

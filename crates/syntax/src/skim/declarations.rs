@@ -4,12 +4,13 @@ use std::sync::OnceLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Code, interest};
+use super::interest;
+use crate::cursor::Code;
 use crate::lexer::Kind;
 use crate::outline::*;
 use crate::{Name, Span, name_of};
 
-/// Types and namespaces nested deeper than this are left as one member, which the parser refuses.
+/// Types and namespaces nested deeper than this are not read.
 pub(crate) const MAX_SCOPES: u32 = 128;
 
 /// How the names of the attributes end that mark a test.
@@ -67,16 +68,26 @@ impl Builder {
         while at < end {
             let parts = cut(code, at, end);
             at = parts.end;
-            if matches!(code.kind(parts.start), Kind::Semicolon | Kind::CloseBrace) {
+            if matches!(code.kind(parts.start), Kind::Semicolon | Kind::CloseBrace | Kind::End) {
                 continue;
             }
             let inside = (parts.body + 1, code.partner(parts.body).min(end));
-            let nests = scope.depth <= MAX_SCOPES;
             let is_named = code.kind(parts.keyword + 1) == Kind::Word;
+            // `record next = null;` is a field.
+            let is_type = match code.word(parts.keyword) {
+                "class" | "struct" | "interface" | "enum" => is_named,
+                "record" | "union" => is_named && code.kind(parts.body) != Kind::Assign,
+                _ => false,
+            };
+            let nests =
+                is_type || matches!(code.word(parts.keyword), "namespace" | "extension" | "");
             match code.word(parts.keyword) {
+                _ if nests && scope.depth > MAX_SCOPES => {
+                    self.outline.too_deep.push(code.span(parts.start, parts.end));
+                }
                 "using" | "global" if scope.owner.is_none() && self.using(code, parts) => {}
                 "alias" if is_named => {}
-                "namespace" if nests && is_named => {
+                "namespace" if is_named => {
                     let name = dotted(&scope.namespace, code, parts.keyword + 1, parts.body);
                     if code.kind(parts.body) == Kind::OpenBrace {
                         let inner = Scope { namespace: name, ..scope.clone() };
@@ -85,27 +96,28 @@ impl Builder {
                         scope.namespace = name;
                     }
                 }
-                "class" | "struct" | "interface" | "enum" | "record" if nests && is_named => {
+                _ if is_type => {
                     let owner = self.type_declaration(code, parts, &scope);
                     if self.outline.types[owner as usize].kind != TypeKind::Enum {
                         let inner = Scope { owner: Some(owner), ..scope.clone() };
                         self.declarations(code, inside.0, inside.1, inner);
                     }
                 }
-                "delegate" if code.kind(parts.keyword + 1) != Kind::Star => {
+                "delegate"
+                    if !matches!(code.kind(parts.keyword + 1), Kind::Star | Kind::OpenBrace) =>
+                {
                     let (_, name) = classify(code, parts);
                     let owner = self.add_type(code, parts, name, TypeKind::Delegate, &scope);
                     let scope = Scope { owner: Some(owner), ..Scope::default() };
                     self.add_member(code, parts, MemberKind::Invoke, name, &scope);
                 }
-                "extension" if nests && !is_named && scope.owner.is_some() => {
+                "extension" if !is_named && scope.owner.is_some() => {
                     let extension_block = Some(code.span(parts.keyword, parts.body));
                     let inner = Scope { extension_block, ..scope.clone() };
                     self.declarations(code, inside.0, inside.1, inner);
                 }
                 // What is left of `#if A namespace One #elif B namespace Two #endif { … }` with neither symbol.
-                "" if nests
-                    && self.conditional
+                "" if self.conditional
                     && scope.owner.is_none()
                     && top_level.is_none()
                     && parts.body == parts.start =>
@@ -126,20 +138,19 @@ impl Builder {
     fn using(&mut self, code: &Code, parts: Parts) -> bool {
         let is_global = code.word(parts.keyword) == "global";
         let mut cursor = code.cursor(parts.keyword + usize::from(is_global));
-        if cursor.take_word() != Some("using") {
+        if !cursor.eat_word("using") {
             return false;
         }
         cursor.at += usize::from(cursor.word() == "unsafe");
         let first = cursor.at;
         let kind = if cursor.word() == "static" {
             cursor.at += 1;
-            cursor.type_ref().map(UsingKind::Static)
+            cursor.type_ref().ok().map(UsingKind::Static)
         } else if code.kind(first + 1) == Kind::Assign {
             cursor.at += 2;
-            cursor.type_ref().map(|ty| UsingKind::Alias(name_of(code.word(first)), ty))
+            cursor.type_ref().ok().map(|ty| UsingKind::Alias(name_of(code.word(first)), ty))
         } else {
-            let plain =
-                cursor.kind() == Some(Kind::Word) && code.kind(parts.body) == Kind::Semicolon;
+            let plain = cursor.kind() == Kind::Word && code.kind(parts.body) == Kind::Semicolon;
             plain.then(|| UsingKind::Namespace(dotted("", code, first, parts.body)))
         };
         let Some(kind) = kind else { return false };
@@ -155,14 +166,17 @@ impl Builder {
         let keyword = parts.keyword
             + usize::from(is_record && matches!(code.word(parts.keyword + 1), "class" | "struct"));
         let kind = match code.word(keyword) {
-            "struct" => TypeKind::Struct,
+            "struct" | "union" => TypeKind::Struct,
             "interface" => TypeKind::Interface,
             "enum" => TypeKind::Enum,
             _ => TypeKind::Class,
         };
         let owner = self.add_type(code, parts, keyword + 1, kind, scope);
         let mut cursor = code.cursor(code.after_type_arguments(keyword + 2).unwrap_or(keyword + 2));
-        if cursor.kind() == Some(Kind::OpenParen) {
+        // What `union Pet(Cat, Dog)` lists are its cases, not parameters.
+        if code.word(keyword) == "union" {
+            cursor.skip();
+        } else if cursor.kind() == Kind::OpenParen {
             let scope = Scope { owner: Some(owner), ..Scope::default() };
             let header = Parts { attributes: parts.start, end: parts.body, ..parts };
             self.add_member(code, header, MemberKind::PrimaryConstructor, keyword + 1, &scope);
@@ -171,8 +185,8 @@ impl Builder {
         let ty = &mut self.outline.types[owner as usize];
         ty.is_record = is_record;
         while cursor.eat(Kind::Colon) || cursor.eat(Kind::Comma) {
-            ty.bases.extend(cursor.type_ref().filter(|base| !ty.bases.contains(base)));
-            if cursor.kind() == Some(Kind::OpenParen) {
+            ty.bases.extend(cursor.type_ref().ok().filter(|base| !ty.bases.contains(base)));
+            if cursor.kind() == Kind::OpenParen {
                 cursor.skip();
             }
         }
@@ -189,8 +203,6 @@ impl Builder {
     ) -> u32 {
         let types = &mut self.outline.types;
         *self.types.entry(code.span(name, name).start).or_insert_with(|| {
-            let mut cursor = code.cursor(name + 1);
-            let generic = cursor.eat(Kind::Less).then(|| cursor.type_list(Kind::Greater, 0));
             types.push(TypeDecl {
                 name: name_of(code.word(name)),
                 kind,
@@ -198,7 +210,7 @@ impl Builder {
                 is_partial: (parts.start..parts.keyword).any(|at| code.word(at) == "partial"),
                 namespace: scope.namespace.clone(),
                 parent: scope.owner,
-                type_parameters: generic.flatten().into_iter().flatten().map(|t| t.name).collect(),
+                type_parameters: code.cursor(name + 1).type_parameters().unwrap_or_default(),
                 bases: Vec::new(),
                 span: code.span(parts.attributes, parts.end),
                 members: Vec::new(),
@@ -216,7 +228,7 @@ impl Builder {
             if code.kind(at) == Kind::Comma && code.kind(at + 1) == Kind::Word {
                 self.add_member(code, parts, MemberKind::FurtherField, at + 1, scope);
             }
-            at = code.after_type_arguments(at).unwrap_or(code.after(at));
+            at = code.after_group(at);
         }
     }
 
@@ -240,10 +252,10 @@ impl Builder {
         let has =
             |words: &[&str]| (parts.start..parts.keyword).any(|at| words.contains(&code.word(at)));
         let is_static = has(&["static", "const"]);
-        let is_test = (parts.attributes..parts.start).any(|at| {
-            matches!(code.kind(at.wrapping_sub(1)), Kind::OpenBracket | Kind::Comma | Kind::Dot)
-                && TEST_MARKS.iter().any(|mark| code.word(at).ends_with(mark))
-        });
+        let attributes = code.cursor(parts.attributes).attributes();
+        let is_test = attributes
+            .iter()
+            .any(|attribute| TEST_MARKS.iter().any(|m| attribute.name.ends_with(m)));
         let mut first = code.after_type_arguments(name + 1).unwrap_or(name + 1) + 1;
         while code.kind(first) == Kind::OpenBracket || matches!(code.word(first), "ref" | "in") {
             first = code.after(first);
@@ -289,7 +301,7 @@ fn cut(code: &Code, attributes: usize, limit: usize) -> Parts {
         at.min(limit)
     };
     let start = skip_while(attributes, &|at| code.kind(at) == Kind::OpenBracket);
-    let keyword = skip_while(start, &|at| is_modifier(code.word(at)));
+    let keyword = skip_while(start, &|at| code.is_modifier(at));
     let body = skip_while(keyword, &|at| {
         !matches!(
             code.kind(at),
@@ -315,7 +327,7 @@ fn classify(code: &Code, parts: Parts) -> (MemberKind, usize) {
             Kind::Word if code.word(at) == "operator" => return (MemberKind::Operator, at),
             Kind::Word if code.word(at) == "this" => return (MemberKind::Indexer, at),
             Kind::Word => name = at,
-            Kind::Other if at == parts.keyword => return (MemberKind::Operator, at),
+            Kind::Tilde if at == parts.keyword => return (MemberKind::Operator, at),
             // A parenthesis before any name opens a tuple type.
             Kind::OpenParen if at == parts.keyword || code.word(name) == "delegate" => {}
             Kind::OpenParen if name == parts.keyword => return (MemberKind::Constructor, name),
@@ -323,7 +335,7 @@ fn classify(code: &Code, parts: Parts) -> (MemberKind, usize) {
             Kind::Comma => break,
             _ => {}
         }
-        at = code.after_type_arguments(at).unwrap_or(code.after(at));
+        at = code.after_group(at);
     }
     let kind = match code.kind(parts.body) {
         _ if code.word(parts.keyword) == "event" => MemberKind::Event,

@@ -5,8 +5,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Code;
 use super::closures::{Closure, closures, expression_end, follows_type};
+use crate::cursor::Code;
 use crate::lexer::Kind;
 use crate::outline::{Interest, MemberKind};
 

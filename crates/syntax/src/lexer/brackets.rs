@@ -1,34 +1,34 @@
-//! Pairs up brackets, and in a file whose braces do not balance, lets indentation decide.
+//! Pairs up brackets, and in code whose braces do not balance, lets indentation decide.
 
-use crate::lexer::{Kind, Token};
+use super::{Kind, Token};
 
-pub(super) fn partners(text: &str, tokens: &[Token]) -> Vec<u32> {
-    let (partners, balanced) = pair(tokens, |_| None);
-    if balanced {
-        return partners;
+/// Sets [`Token::partner`].
+pub(crate) fn pair(text: &str, tokens: &mut [Token]) {
+    if pair_by(tokens, |_| None) {
+        return;
     }
     // Each token gets the indentation of its line, and a mark if it is the first there.
     let mut indentation = 0;
     let mut end = 0;
-    let layout: Vec<(usize, bool)> = (tokens.iter())
+    let layout: Vec<(usize, bool)> = (tokens.iter_mut())
         .map(|token| {
-            let gap = &text.as_bytes()[end..token.span.start as usize];
-            end = token.span.end as usize;
+            let gap = text.as_bytes().get(end..token.span.start as usize).unwrap_or_default();
+            (end, token.partner) = (token.span.end as usize, 0);
             let line = memchr::memrchr2(b'\n', b'\r', gap);
             indentation = line.map_or(indentation, |line| gap.len() - line - 1);
             (indentation, line.is_some())
         })
         .collect();
-    pair(tokens, |at| Some(layout[at])).0
+    pair_by(tokens, |at| Some(layout[at]));
 }
 
-fn pair(tokens: &[Token], layout: impl Fn(usize) -> Option<(usize, bool)>) -> (Vec<u32>, bool) {
-    let mut partners: Vec<u32> = (0..tokens.len() as u32).collect();
+/// Whether the braces balance.
+fn pair_by(tokens: &mut [Token], layout: impl Fn(usize) -> Option<(usize, bool)>) -> bool {
     let mut open: Vec<usize> = Vec::new();
     let mut balanced = true;
     let indentation = |at: usize| layout(at).map(|layout| layout.0);
-    for (at, token) in tokens.iter().enumerate() {
-        let opener = match token.kind {
+    for at in 0..tokens.len() {
+        let opener = match tokens[at].kind {
             Kind::OpenBrace | Kind::OpenParen | Kind::OpenBracket => {
                 open.push(at);
                 continue;
@@ -45,7 +45,7 @@ fn pair(tokens: &[Token], layout: impl Fn(usize) -> Option<(usize, bool)>) -> (V
                     if own.is_none() || indentation(top) <= own {
                         break;
                     }
-                    partners[top] = at as u32 - 1;
+                    tokens[top].partner = (at - 1 - top) as i32;
                 }
                 open.pop();
             }
@@ -55,13 +55,18 @@ fn pair(tokens: &[Token], layout: impl Fn(usize) -> Option<(usize, bool)>) -> (V
             }
         }
         match open.pop_if(|top| tokens[*top].kind == opener) {
-            Some(top) => (partners[top], partners[at]) = (at as u32, top as u32),
+            Some(top) => {
+                tokens[top].partner = (at - top) as i32;
+                tokens[at].partner = -tokens[top].partner;
+            }
             None => balanced &= opener != Kind::OpenBrace,
         }
     }
-    for top in open.into_iter().filter(|&top| tokens[top].kind == Kind::OpenBrace) {
-        partners[top] = tokens.len() as u32;
-        balanced = false;
+    for top in open {
+        if tokens[top].kind == Kind::OpenBrace {
+            tokens[top].partner = (tokens.len() - top) as i32;
+            balanced = false;
+        }
     }
-    (partners, balanced)
+    balanced
 }
