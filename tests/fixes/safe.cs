@@ -1,5 +1,5 @@
 // about: bugs whose intent is certain, so that a plain --fix repairs them all
-// intended: 0-3 1-2 0 1 2 3 5 6 at0ash at2fir 10 11 UP DOWN 7 8 tree blank tree 6 0 6 False True False
+// intended: 0-3 1-2 0 1 2 3 5 6 at0ash at2fir 1 10 11 UP DOWN 7 8 tree blank tree 6 0 6 False True False
 using System;
 using System.Collections.Generic;
 using System.IO;
@@ -23,6 +23,14 @@ for (var at = 0; at < names.Length; at++)
     if (name.Length == 0) continue;
     if (isVerbose) later.Add(() => $"{nameof(at)}{at}{name}");
 }
+
+for (var seat = 0; seat < 2; seat++)
+{
+    Seats.All[seat].Clear();
+    Seats.All[seat].Add(() => seat);
+}
+
+later.Add(() => Seats.All[0][0]() + Seats.All[1][0]());
 
 // The inner lambda has a `shadowed` of its own.
 for (var shadowed = 0; shadowed < 2; shadowed++) later.Add(() => shadowed + Array.ConvertAll([10], shadowed => shadowed)[0]);
@@ -60,6 +68,11 @@ foreach (var name in names)
 }
 
 later.ForEach(read => Console.WriteLine(read()));
+
+static class Seats
+{
+    public static readonly List<Func<int>>[] All = [[], []];
+}
 
 enum Level { Low, High }
 

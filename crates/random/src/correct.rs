@@ -108,6 +108,12 @@ const CLOSURES: &[(&str, &str)] = &[
 /// A field, a local, the statement that keeps the closure `$`, and the one that runs all.
 const HOLDERS: &[(&str, &str, &str, &str)] = &[
     ("", "var kept = new List<Action>();", "kept.Add($);", "kept.ForEach(run => run());"),
+    (
+        "readonly List<Action> kept = []; static void RunAll(List<Action> all) => all.ForEach(run => run());",
+        "",
+        "kept.Add($);",
+        "RunAll(kept);",
+    ),
     ("", "Action kept = null;", "kept += $;", "kept?.Invoke();"),
     (
         "readonly Queue<Action> kept = new();",

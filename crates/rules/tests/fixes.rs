@@ -122,7 +122,7 @@ fn correct_code_gets_no_safe_repair() {
 #[test]
 fn counters_and_temporaries_get_safe_repairs() {
     let findings = check(&read("safe.cs"), &Options::default());
-    assert_eq!(findings.len(), 12);
+    assert_eq!(findings.len(), 13);
     for finding in findings {
         assert!(finding.fix.as_ref().is_some_and(|fix| fix.is_safe()), "{finding:?}");
     }

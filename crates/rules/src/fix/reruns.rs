@@ -5,7 +5,7 @@
 //! ```
 
 use caplint_analysis::Closure;
-use caplint_flow::{Next, Shortcuts};
+use caplint_flow::{Next, Shortcuts, Slot};
 use caplint_semantic::Callee;
 use caplint_syntax::ast::*;
 use caplint_syntax::{COLLECTION_MUTATORS, Words};
@@ -33,12 +33,19 @@ pub(super) fn find(shared: &Shared, iteration: &Iteration) -> FxHashSet<Function
             stores.extend(step.escaped().and_then(|cause| analysis.expression(cause.site)));
             runs = is_stale && step.ran().is_some();
             let writes = analysis.change_at(owner, step.node, variable).is_write();
-            if runs { Next::Stop } else { Next::Continue(is_stale || writes) }
+            let is_local = |slot| matches!(slot, Slot::Variable(_) | Slot::Temporary(_));
+            match () {
+                _ if runs => Next::Stop,
+                _ if step.holders().any(|holder| is_local(holder.0)) => {
+                    Next::Continue(is_stale || writes)
+                }
+                _ => Next::Prune,
+            }
         });
         // The search cannot tell when a closure in a field or a library runs, so names decide.
         let mut holders = stores.into_iter().flat_map(|store| holders(code, iteration, store));
         runs || analysis.is_exhausted()
-            || holders.any(|h| *used.entry(h).or_insert_with(|| h.is_used(code, iteration)))
+            || holders.any(|h| *used.entry(h).or_insert_with(|| h.is_used(shared, iteration)))
     };
     let mut closures = analysis.closures(owner, variable);
     closures.retain(is_rerun);
@@ -52,6 +59,8 @@ struct Holder<'a> {
     /// The method that it was given the closure by.
     method: Option<&'a str>,
     is_collection: bool,
+    /// The part of it that is this iteration's own, as `slots[i]` is.
+    own_part: Option<&'a str>,
 }
 
 /// What an expression stores into, if that is the same in each iteration.
@@ -66,7 +75,7 @@ fn holders<'a>(code: &Code<'a>, iteration: &Iteration, store: ExprId) -> Vec<Hol
             _ => {
                 let mut names = words_of_callee(code, store);
                 names.retain(|name| resolver.named_member(name).is_some());
-                let holder = |name| Holder { name, method, is_collection: false };
+                let holder = |name| Holder { name, method, is_collection: false, own_part: None };
                 return names.into_iter().map(holder).collect();
             }
         },
@@ -78,33 +87,48 @@ fn holders<'a>(code: &Code<'a>, iteration: &Iteration, store: ExprId) -> Vec<Hol
     };
     let root = code.names_in(tree[place].span).first().filter(is_object);
     let is_collection = resolver.type_of(place).is_some_and(|ty| ty.is_unsynchronised_collection());
-    root.map(|&root| Holder { name: code.source(root), method, is_collection })
-        .into_iter()
-        .collect()
+    let own_part = iteration.varies(place).then(|| code.source(place));
+    let holder = |&root| Holder { name: code.source(root), method, is_collection, own_part };
+    root.map(holder).into_iter().collect()
 }
 
 impl Holder<'_> {
-    /// Whether the loop calls it, calls another of its methods, runs through it, or calls a helper
-    /// that names it.
-    fn is_used(self, code: &Code, iteration: &Iteration) -> bool {
-        let (analysis, member) = (code.analysis, code.analysis.resolver.member);
-        let only_stores = |method: &str| {
-            Some(method) == self.method
-                || (self.is_collection
-                    && (COLLECTION_MUTATORS.contains(&method) || method.starts_with("Contains")))
+    /// Whether the loop calls it, calls another of its methods, runs through it, passes it on, or
+    /// calls a helper that names it.
+    fn is_used(self, shared: &Shared, iteration: &Iteration) -> bool {
+        let (code, analysis) = (shared.code, shared.code.analysis);
+        let (tree, bindings, member) = (code.tree, analysis.bindings, analysis.resolver.member);
+        let only_stores = |callee: ExprId| {
+            let is_own = self.own_part.is_some_and(|part| code.source(callee).starts_with(part));
+            is_own
+                || analysis.name_of(callee).is_some_and(|method| {
+                    let is_plain =
+                        COLLECTION_MUTATORS.contains(&method) || method.starts_with("Contains");
+                    Some(method) == self.method || (self.is_collection && is_plain)
+                })
         };
-        code.names_in(iteration.span).iter().any(|&name| {
+        let uses = |name: ExprId| {
             let (place, is_holder) = (whole_place(member, name), code.source(name) == self.name);
-            let statement = analysis.bindings.statement(name).map(|id| &code.tree[id].kind);
-            match (member.call_of(place), statement) {
-                (Some(_), _) if analysis.name_of(place).is_some_and(only_stores) => false,
+            match (member.call_of(place), bindings.parent(place).map(|id| &tree[id].kind)) {
+                (Some(_), _) if only_stores(place) => false,
                 (Some(call), _) => {
                     is_holder || (place == name && words_of_callee(code, call).contains(&self.name))
                 }
-                (None, Some(&Stmt::Foreach { source, .. })) => is_holder && source == place,
-                (None, _) => false,
+                (None, Some(&Expr::Call { callee, .. })) => {
+                    is_holder && place == name && !only_stores(callee)
+                }
+                (None, _) => {
+                    is_holder
+                        && matches!(bindings.statement(name).map(|id| &tree[id].kind),
+                    Some(&Stmt::Foreach { source, .. }) if source == place)
+                }
             }
-        })
+        };
+        let is_in_closure = |name: ExprId| {
+            let captures = code.function_at(tree[name].span).map(|id| bindings.captures(id));
+            captures.is_some_and(|all| all.iter().any(|one| one.variable == shared.variable.id))
+        };
+        code.names_in(iteration.span).iter().any(|&name| uses(name) && !is_in_closure(name))
     }
 }
 
