@@ -47,6 +47,11 @@ printf '[*.cs]\ndotnet_diagnostic.CAP001.severity = error\n' >.editorconfig
 expect 0 ' 0 Warning' "${build[@]}" -p:NoWarn=CAP001
 rm .editorconfig
 
+# The second byte of the Shift-JIS character 96 7B is a brace.
+printf 'class J { System.Action all; void M() { for (int \x96\x7b = 0; ; \x96\x7b++) all += () => M(\x96\x7b); } void M(int n) { } }' >J.cs
+expect 0 'J.cs.*warning CAP001.*本' "${build[@]}" -p:CodePage=932
+rm J.cs
+
 # The frameworks are those of the SDK that runs the build, whatever the environment says.
 cat >"$scratch/show-root" <<'SH'
 #!/bin/sh

@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use encoding_rs::{Encoding, UTF_8};
+
 use crate::Problem;
 
 /// The largest file that is read, in bytes.
@@ -13,10 +15,14 @@ pub const SIZE_LIMIT: u64 = 32 << 20;
 const BINARY_PROBE: usize = 1024;
 
 pub fn text(path: &Path) -> Result<String, Problem> {
-    decode(path, &bytes(path)?)
+    text_in(path, UTF_8)
 }
 
-pub(crate) fn bytes(path: &Path) -> Result<Vec<u8>, Problem> {
+pub(crate) fn text_in(path: &Path, encoding: &'static Encoding) -> Result<String, Problem> {
+    decode(path, &bytes(path)?, encoding)
+}
+
+pub fn bytes(path: &Path) -> Result<Vec<u8>, Problem> {
     let failed = |error| Problem::error(path, error);
     let metadata = path.metadata().map_err(failed)?;
     // Opening a pipe or a device could block for ever.
@@ -28,11 +34,7 @@ pub(crate) fn bytes(path: &Path) -> Result<Vec<u8>, Problem> {
 }
 
 /// `path` only names the input in errors.
-pub fn text_from(path: &Path, input: impl Read, expected_size: usize) -> Result<String, Problem> {
-    decode(path, &bytes_from(path, input, expected_size)?)
-}
-
-fn bytes_from(path: &Path, input: impl Read, expected_size: usize) -> Result<Vec<u8>, Problem> {
+pub fn bytes_from(path: &Path, input: impl Read, expected_size: usize) -> Result<Vec<u8>, Problem> {
     let mut bytes = Vec::with_capacity(expected_size + 1);
     input
         .take(SIZE_LIMIT + 1)
@@ -42,11 +44,23 @@ fn bytes_from(path: &Path, input: impl Read, expected_size: usize) -> Result<Vec
     Ok(bytes)
 }
 
-/// Reads UTF-8, or UTF-16 after a byte order mark. Any other byte becomes U+FFFD, so that comments and strings in
-/// a legacy code page do no harm.
-pub(crate) fn decode(path: &Path, bytes: &[u8]) -> Result<String, Problem> {
-    let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
-    if text.as_bytes()[..text.len().min(BINARY_PROBE)].contains(&0) {
+/// Whether a source file reads the same whatever encoding is declared, so that its settings need no look.
+pub(crate) fn is_unambiguous(bytes: &[u8]) -> bool {
+    Encoding::for_bom(bytes).is_some() || bytes.is_ascii() && !has_nul(bytes)
+}
+
+fn has_nul(bytes: &[u8]) -> bool {
+    bytes[..bytes.len().min(BINARY_PROBE)].contains(&0)
+}
+
+/// A byte order mark goes before `encoding`, as it does for the compiler. Bytes that are not valid become U+FFFD.
+pub(crate) fn decode(
+    path: &Path,
+    bytes: &[u8],
+    encoding: &'static Encoding,
+) -> Result<String, Problem> {
+    let (text, _, _) = encoding.decode(bytes);
+    if has_nul(text.as_bytes()) {
         return Err(Problem::error(
             path,
             "not text: it holds NUL bytes (binary, or UTF-16 with no byte order mark)",

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use caplint_rules::{Edit, Fix, apply_edits, merge_fixes};
 use caplint_syntax::{SourceFile, Span};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use rayon::prelude::*;
 
 use crate::problem::confine;
@@ -21,9 +22,19 @@ pub struct Repair {
     pub after: Vec<u8>,
     /// How many findings it cures.
     pub findings: usize,
+    encoding: &'static Encoding,
 }
 
 impl Repair {
+    pub fn is_utf16(&self) -> bool {
+        [UTF_16LE, UTF_16BE].contains(&self.encoding)
+    }
+
+    /// The text of `before` or `after`.
+    pub fn text_of(&self, bytes: &[u8]) -> Result<String, Problem> {
+        read::decode(&self.path, bytes, self.encoding)
+    }
+
     /// Replaces the file, unless it has changed since it was read.
     fn write(&self) -> Result<(), Problem> {
         let is_unchanged = || match std::fs::read(&self.path)? {
@@ -119,11 +130,16 @@ impl Workspace {
         let mut repair = match earlier {
             Some(repair) => repair,
             None => {
-                let before = if self.is_unsaved(path) { text.into() } else { read::bytes(path)? };
-                Repair { path: path.clone(), after: before.clone(), before, findings: 0 }
+                let (before, declared) = match self.is_unsaved(path) {
+                    true => (text.into(), None),
+                    false => (read::bytes(path)?, self.on_disk[path.as_os_str()].declared),
+                };
+                let marked = Encoding::for_bom(&before).map(|(encoding, _)| encoding);
+                let encoding = marked.or(declared).unwrap_or(UTF_8);
+                Repair { path: path.clone(), after: before.clone(), before, findings: 0, encoding }
             }
         };
-        if read::decode(path, &repair.after)? != text {
+        if repair.text_of(&repair.after)? != text {
             return Err(refusal(path, CHANGED));
         }
         let (edits, findings) = merge_fixes(self.fixes(file));
@@ -134,7 +150,9 @@ impl Workspace {
         if !still_parses(&file.source, &source, &edits) {
             return Err(refusal(path, "a bug in caplint: the result would not parse"));
         }
-        repair.after = write::splice(&repair.after, text, &edits);
+        repair.after = write::splice(&repair.after, repair.encoding, text, &edits)
+            .filter(|after| repair.text_of(after).is_ok_and(|text| text == source.text()))
+            .ok_or_else(|| refusal(path, format!("it is not valid {}", repair.encoding.name())))?;
         repair.findings += findings;
         Ok((repair, source))
     }

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
 use caplint_rules::{Options, STACK_SIZE};
 use caplint_semantic::{FileId, Project};
 use caplint_syntax::{Language, SourceFile};
+use encoding_rs::{Encoding, UTF_8};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -45,14 +46,21 @@ pub(crate) struct Loaded {
     pub source: Result<Arc<SourceFile>, Problem>,
     stamp: Option<Stamp>,
     digest: Option<u64>,
+    /// `None` if it makes no difference.
+    pub declared: Option<&'static Encoding>,
     /// A comment at its top says that it is generated.
     is_generated: bool,
 }
 
 impl Loaded {
-    fn read(file: &Path, takes_digest: bool) -> Self {
+    fn read(file: &Path, takes_digest: bool, encoding: impl FnOnce() -> &'static Encoding) -> Self {
         let before = stamp(file);
-        let mut source = read::text(file).and_then(|text| skim(file, text));
+        let bytes = read::bytes(file);
+        let declared =
+            bytes.as_ref().is_ok_and(|bytes| !read::is_unambiguous(bytes)).then(encoding);
+        let encoding = declared.unwrap_or(UTF_8);
+        let text = bytes.and_then(|bytes| read::decode(file, &bytes, encoding));
+        let mut source = text.and_then(|text| skim(file, text));
         let is_generated = source.as_ref().is_ok_and(|source| generated::by_header(source.text()));
         let digest =
             source.as_ref().ok().filter(|_| takes_digest).map(|source| digest(source.text()));
@@ -61,9 +69,11 @@ impl Loaded {
             && (is_generated || !source.has_candidates())
         {
             let file = file.to_owned();
-            source.forget_text(move || read::text(&file).ok().filter(|_| stamp(&file) == before));
+            source.forget_text(move || {
+                read::text_in(&file, encoding).ok().filter(|_| stamp(&file) == before)
+            });
         }
-        Self { source: source.map(Arc::new), stamp: before, digest, is_generated }
+        Self { source: source.map(Arc::new), stamp: before, digest, declared, is_generated }
     }
 
     /// Whether the outline is of this text. The source's own text cannot tell, since it may have been read later.
@@ -153,6 +163,11 @@ impl Workspace {
         self.folders = Folders::default();
         self.settings = Settings::default();
         self.assemblies = Arc::new(self.assemblies.refreshed());
+        let mut on_disk = std::mem::take(&mut self.on_disk);
+        on_disk.retain(|file, loaded| {
+            loaded.declared.is_none_or(|declared| declared == self.encoding_of(Path::new(file)))
+        });
+        self.on_disk = on_disk;
     }
 
     /// Runs `work` on one file with its project and settings, on a thread with enough stack for the analysis.
@@ -194,6 +209,17 @@ impl Workspace {
         self.settings.of(file, &self.folders.around(file), &self.overrides, &mut self.problems)
     }
 
+    /// The text of a source file's bytes, in the encoding that its settings declare.
+    pub fn decode(&mut self, file: &Path, bytes: &[u8]) -> Result<String, Problem> {
+        let encoding = if read::is_unambiguous(bytes) { UTF_8 } else { self.encoding_of(file) };
+        read::decode(file, bytes, encoding)
+    }
+
+    fn encoding_of(&mut self, file: &Path) -> &'static Encoding {
+        let around = self.folders.around(file);
+        self.settings.encoding_of(file, &around, &self.overrides, &mut self.problems)
+    }
+
     /// Reads and skims, on all threads, the files that are not known yet.
     pub(crate) fn load<'a>(
         &mut self,
@@ -207,8 +233,13 @@ impl Workspace {
             })
             .collect();
         progress.expect(missing.len());
+        let shared = Mutex::new((&mut self.folders, &mut self.settings, &mut self.problems));
         let load = |&file: &&Path| {
-            let loaded = Loaded::read(file, self.takes_digests);
+            let loaded = Loaded::read(file, self.takes_digests, || {
+                let (folders, settings, problems) =
+                    &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
+                settings.encoding_of(file, &folders.around(file), &self.overrides, problems)
+            });
             progress.advance();
             (file.as_os_str().to_owned(), loaded)
         };

@@ -89,6 +89,9 @@ struct BuildArguments {
     /// An item of GlobalAnalyzerConfigFiles
     #[arg(long, hide = true, requires = "in_build")]
     global_config: Vec<PathBuf>,
+    /// The value of CodePage
+    #[arg(long, hide = true, requires = "in_build")]
+    code_page: Option<String>,
 }
 
 impl Arguments {
@@ -106,6 +109,7 @@ impl Arguments {
             build: self.build.in_build.then(|| BuildValues {
                 no_warn: self.build.no_warn.clone(),
                 global_configs: self.build.global_config.clone(),
+                code_page: self.build.code_page.clone(),
             }),
             ignore_suppressions: self.ignore_suppressions,
             unused_suppressions: self.unused_suppressions,
@@ -175,7 +179,8 @@ fn files(arguments: &Arguments, workspace: &mut Workspace) -> anyhow::Result<Vec
         "stdin cannot be repaired in place: use --diff"
     );
     let path = paths::resolve(arguments.stdin_filename.as_deref().unwrap_or(Path::new("stdin.cs")));
-    let text = read::text_from(&path, std::io::stdin(), 0).map_err(terminal::failure)?;
+    let bytes = read::bytes_from(&path, std::io::stdin(), 0).map_err(terminal::failure)?;
+    let text = workspace.decode(&path, &bytes).map_err(terminal::failure)?;
     workspace.set_text(&path, text).map_err(terminal::failure)?;
     Ok(vec![path])
 }

@@ -43,7 +43,12 @@ struct Subject<'a> {
 pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
     let (path, line) = split(&arguments.place);
     let shown = paths::relative(&path, terminal::working_folder());
-    let text = read::text(&path).map_err(terminal::failure)?;
+    let overrides = Overrides { legacy_foreach: arguments.legacy_foreach, ..Overrides::default() };
+    // The process ends soon after, and freeing the files one by one only takes time.
+    let mut workspace =
+        ManuallyDrop::new(Workspace::new(overrides).context("cannot start threads")?);
+    let bytes = read::bytes(&path).map_err(terminal::failure)?;
+    let text = workspace.decode(&path, &bytes).map_err(terminal::failure)?;
     ensure!(
         paths::language(&path) == Some(Language::CSharp),
         "{shown}: only a .cs file can be explained"
@@ -57,10 +62,6 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
         None => Selection::File,
     };
 
-    let overrides = Overrides { legacy_foreach: arguments.legacy_foreach, ..Overrides::default() };
-    // The process ends soon after, and freeing the files one by one only takes time.
-    let mut workspace =
-        ManuallyDrop::new(Workspace::new(overrides).context("cannot start threads")?);
     workspace.set_text(&path, text.clone()).map_err(terminal::failure)?;
     let files = if arguments.whole_project {
         None

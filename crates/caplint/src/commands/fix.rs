@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
-use caplint_workspace::{Baseline, Repair, Run, Workspace, paths, read};
+use caplint_workspace::{Baseline, Repair, Run, Workspace, paths};
 use similar::TextDiff;
 
 use crate::report::{Report, count};
@@ -90,8 +90,6 @@ fn write_diff(repair: &Repair, out: &mut dyn Write) -> io::Result<()> {
 
 /// UTF-16 has no lines to compare until it is decoded.
 fn lines_of<'a>(repair: &Repair, bytes: &'a [u8]) -> Cow<'a, [u8]> {
-    let is_utf16 = matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
-    let decoded =
-        is_utf16.then(|| read::text_from(&repair.path, bytes, bytes.len()).ok()).flatten();
+    let decoded = repair.is_utf16().then(|| repair.text_of(bytes).ok()).flatten();
     decoded.map_or(Cow::Borrowed(bytes), |text| Cow::Owned(text.into_bytes()))
 }

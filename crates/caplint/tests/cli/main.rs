@@ -4,6 +4,7 @@ mod assemblies;
 mod baseline;
 mod ci_formats;
 mod discovery;
+mod encodings;
 mod explain;
 mod fix;
 mod git;

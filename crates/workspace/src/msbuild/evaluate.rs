@@ -102,6 +102,10 @@ impl Build {
         list.certain().into_iter().map(str::to_owned).collect()
     }
 
+    pub fn code_page(&self) -> Option<String> {
+        self.properties.get("CodePage").certain().first().map(|&page| page.to_owned())
+    }
+
     /// The analyser configs that the project is sure to use.
     pub fn global_configs(&self) -> Vec<PathBuf> {
         let mut locator = Locator::default();

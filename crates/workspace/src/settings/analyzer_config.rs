@@ -2,13 +2,16 @@
 //! `=`, a comment may follow a value, keys before the first section count in a global file, and a line that makes no
 //! sense is passed over.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use caplint_rules::Rule;
+use encoding_rs::Encoding;
 
 use super::Severity;
+use super::encoding::of_charset;
 use super::rule_names::{by_id, category};
 use super::section::Section;
 use crate::{Problem, paths, read};
@@ -19,6 +22,7 @@ pub(super) enum Key {
     Category(&'static str),
     All,
     Generated,
+    Charset,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,17 +31,20 @@ pub(super) enum Value {
     Off,
     Default,
     Flag(bool),
+    /// `None` for a name that is not known.
+    Charset(Option<&'static Encoding>),
     /// Takes back what an earlier section said.
     Unset,
 }
 
 pub(super) type Values = BTreeMap<Key, Value>;
 
-/// The values in force for a file. `local` is outermost first.
+/// The values in force for a file, of the `wanted` keys. `local` is outermost first.
 pub(super) fn values(
     file: &Path,
     global: &[Arc<AnalyzerConfig>],
     local: &[Arc<AnalyzerConfig>],
+    wanted: fn(Key) -> bool,
 ) -> Values {
     let global: Vec<_> = global.iter().chain(local).filter(|config| config.is_global).collect();
     let mut values = ranked(global.iter().map(|config| (config.level, &config.preamble)));
@@ -46,14 +53,18 @@ pub(super) fn values(
     })));
 
     let root = local.iter().rposition(|config| config.is_root).unwrap_or(0);
-    for config in local[root..].iter().filter(|config| !config.sections.is_empty()) {
-        let path = file.strip_prefix(&config.folder).unwrap_or(file);
-        let path = format!("/{}", paths::with_slashes(path));
-        for (_, section) in config.sections.iter().filter(|(name, _)| name.matches(&path)) {
-            values.extend(section);
+    for config in &local[root..] {
+        let path = LazyCell::new(|| {
+            format!("/{}", paths::with_slashes(file.strip_prefix(&config.folder).unwrap_or(file)))
+        });
+        // Most configs set only `charset`, and that is asked of few files.
+        for (name, section) in &config.sections {
+            if section.keys().any(|&key| wanted(key)) && name.matches(&path) {
+                values.extend(section);
+            }
         }
     }
-    values.retain(|_, value| *value != Value::Unset);
+    values.retain(|&key, value| wanted(key) && *value != Value::Unset);
     values
 }
 
@@ -134,7 +145,8 @@ impl AnalyzerConfig {
         let Some(key) = parse_key(name) else { return Ok(()) };
         let value = match (key, value) {
             // The compiler takes no `unset` for a single rule, and leaves the earlier value in force.
-            (Key::All | Key::Category(_), "unset") => Value::Unset,
+            (Key::All | Key::Category(_) | Key::Charset, "unset") => Value::Unset,
+            (Key::Charset, _) => Value::Charset(of_charset(value)),
             (Key::Generated, _) => value.parse().map_or(Value::Unset, Value::Flag),
             (_, "error") => Value::On(Severity::Error),
             (_, "warning") => Value::On(Severity::Warning),
@@ -155,6 +167,7 @@ impl AnalyzerConfig {
 
 fn parse_key(name: &str) -> Option<Key> {
     match *name.split('.').collect::<Vec<_>>() {
+        ["charset"] => Some(Key::Charset),
         ["generated_code"] => Some(Key::Generated),
         ["dotnet_diagnostic", id, "severity"] => by_id(id).map(Key::Rule),
         ["dotnet_analyzer_diagnostic", "severity"] => Some(Key::All),

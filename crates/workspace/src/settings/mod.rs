@@ -2,6 +2,7 @@
 
 mod analyzer_config;
 mod config;
+mod encoding;
 mod rule_names;
 mod section;
 
@@ -98,17 +99,20 @@ pub struct BuildValues {
     /// The IDs of any tool's warnings.
     pub no_warn: Vec<String>,
     pub global_configs: Vec<PathBuf>,
+    pub code_page: Option<String>,
 }
 
 #[derive(Default)]
 struct BuildSettings {
     no_warn: BTreeSet<Rule>,
     global_configs: Vec<Arc<Path>>,
+    code_page: Option<String>,
 }
 
 impl BuildSettings {
     fn new(values: &BuildValues) -> Self {
         Self {
+            code_page: values.code_page.clone(),
             no_warn: values.no_warn.iter().filter_map(|id| by_id(id)).collect(),
             global_configs: values
                 .global_configs
@@ -146,14 +150,7 @@ impl Settings {
             None => self.default_config.clone(),
         };
         let build = self.build(around, overrides, warnings);
-        let mut read = |path: &Arc<Path>| {
-            let entry = self.analyzer_configs.entry(path.clone());
-            entry.or_insert_with(|| Arc::new(AnalyzerConfig::read(path, warnings))).clone()
-        };
-        let global: Vec<_> =
-            around.global_configs.iter().chain(&build.global_configs).map(&mut read).collect();
-        let local: Vec<_> = around.editor_configs.iter().map(&mut read).collect();
-        let values = analyzer_config::values(file, &global, &local);
+        let values = self.values(file, around, &build, |key| key != Key::Charset, warnings);
 
         let excluded = config.excludes(file);
         let severity = |rule| severity(rule, overrides, &config, &values, &build.no_warn);
@@ -169,6 +166,24 @@ impl Settings {
         Ok(FileSettings { config, rules, generated })
     }
 
+    fn values(
+        &mut self,
+        file: &Path,
+        around: &Surroundings,
+        build: &BuildSettings,
+        wanted: fn(Key) -> bool,
+        warnings: &mut Vec<Problem>,
+    ) -> Values {
+        let mut read = |path: &Arc<Path>| {
+            let entry = self.analyzer_configs.entry(path.clone());
+            entry.or_insert_with(|| Arc::new(AnalyzerConfig::read(path, warnings))).clone()
+        };
+        let global: Vec<_> =
+            around.global_configs.iter().chain(&build.global_configs).map(&mut read).collect();
+        let local: Vec<_> = around.editor_configs.iter().map(&mut read).collect();
+        analyzer_config::values(file, &global, &local, wanted)
+    }
+
     fn build(
         &mut self,
         around: &Surroundings,
@@ -179,9 +194,11 @@ impl Settings {
         let evaluate = |project: &Option<Arc<Path>>| {
             let values = match project.as_deref().map(Build::of_debug) {
                 None => overrides.build.clone().unwrap_or_default(),
-                Some(Ok(build)) => {
-                    BuildValues { no_warn: build.no_warn(), global_configs: build.global_configs() }
-                }
+                Some(Ok(build)) => BuildValues {
+                    no_warn: build.no_warn(),
+                    global_configs: build.global_configs(),
+                    code_page: build.code_page(),
+                },
                 Some(Err(problem)) => {
                     let message = format!("its settings are not used: {}", problem.message);
                     warnings.push(Problem::warning(&problem.path, message));
