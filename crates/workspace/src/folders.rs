@@ -14,6 +14,8 @@ pub(crate) struct Surroundings {
     pub solution_folder: Option<Arc<Path>>,
     /// The nearest project file, or else the nearest `Directory.Build.props`.
     pub project: Option<Arc<Path>>,
+    /// The other project files in the folder of `project`.
+    pub other_projects: Vec<Arc<Path>>,
     pub config: Option<Arc<Path>>,
     /// Outermost first.
     pub editor_configs: Vec<Arc<Path>>,
@@ -45,7 +47,11 @@ impl Surroundings {
                 ".globalconfig" => self.global_configs.push(path()),
                 "caplint.toml" => self.config = Some(path()),
                 "Directory.Build.props" if !in_project => self.project = Some(path()),
-                _ if paths::has_extension(name, &["csproj"]) => self.project = Some(path()),
+                _ if paths::has_extension(name, &["csproj"]) => {
+                    let last = self.project.replace(path());
+                    self.other_projects.extend(last.filter(|_| in_project));
+                    self.other_projects.retain(|other| paths::folder(other) == folder);
+                }
                 _ if paths::has_extension(name, &["sln", "slnx"]) => {
                     self.solution_folder = Some(folder.into())
                 }

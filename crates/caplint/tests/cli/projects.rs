@@ -223,6 +223,16 @@ fn no_warn_counts_only_where_every_build_has_it() {
 }
 
 #[test]
+fn no_warn_counts_only_if_each_project_of_a_folder_has_it() {
+    let sandbox = Sandbox::with_bugs(&["App/A.cs"]);
+    let off = properties("<NoWarn>CAP001</NoWarn>");
+    sandbox.write("Outer.csproj", project(""));
+    sandbox.write("App/Legacy.csproj", project(&off));
+    assert_eq!(compiled(&sandbox, ""), ["App/A.cs"]);
+    assert!(compiled(&sandbox, &off).is_empty());
+}
+
+#[test]
 fn props_files_chain_in_the_usual_ways() {
     let sandbox = Sandbox::with_bugs(&["App/A.cs"]);
     let off = properties("<NoWarn>$(NoWarn);CAP001</NoWarn>");

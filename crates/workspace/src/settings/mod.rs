@@ -1,6 +1,7 @@
 //! Which rules apply to a file and how loudly, from the command line and the settings files around it.
 
 mod analyzer_config;
+mod build;
 mod config;
 mod encoding;
 mod rule_names;
@@ -14,12 +15,13 @@ use caplint_rules::{Options, Rule};
 use rustc_hash::FxHashMap;
 
 use self::analyzer_config::{AnalyzerConfig, Key, Value, Values};
+use self::build::BuildSettings;
+pub use self::build::BuildValues;
 pub(crate) use self::config::Config;
 pub(crate) use self::rule_names::by_id;
 pub use self::rule_names::{category, parse_rule};
 use crate::folders::Surroundings;
-use crate::msbuild::Build;
-use crate::{Problem, generated, paths};
+use crate::{Problem, generated};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -93,36 +95,6 @@ impl FileSettings {
     }
 }
 
-/// The properties and items of a project that are settings.
-#[derive(Clone, Debug, Default)]
-pub struct BuildValues {
-    /// The IDs of any tool's warnings.
-    pub no_warn: Vec<String>,
-    pub global_configs: Vec<PathBuf>,
-    pub code_page: Option<String>,
-}
-
-#[derive(Default)]
-struct BuildSettings {
-    no_warn: BTreeSet<Rule>,
-    global_configs: Vec<Arc<Path>>,
-    code_page: Option<String>,
-}
-
-impl BuildSettings {
-    fn new(values: &BuildValues) -> Self {
-        Self {
-            code_page: values.code_page.clone(),
-            no_warn: values.no_warn.iter().filter_map(|id| by_id(id)).collect(),
-            global_configs: values
-                .global_configs
-                .iter()
-                .map(|path| paths::resolve(path).into())
-                .collect(),
-        }
-    }
-}
-
 /// The settings files that have been read.
 #[derive(Default)]
 pub(crate) struct Settings {
@@ -192,20 +164,11 @@ impl Settings {
     ) -> Arc<BuildSettings> {
         let project = around.project.clone().filter(|_| overrides.build.is_none());
         let evaluate = |project: &Option<Arc<Path>>| {
-            let values = match project.as_deref().map(Build::of_debug) {
-                None => overrides.build.clone().unwrap_or_default(),
-                Some(Ok(build)) => BuildValues {
-                    no_warn: build.no_warn(),
-                    global_configs: build.global_configs(),
-                    code_page: build.code_page(),
-                },
-                Some(Err(problem)) => {
-                    let message = format!("its settings are not used: {}", problem.message);
-                    warnings.push(Problem::warning(&problem.path, message));
-                    BuildValues::default()
-                }
-            };
-            Arc::new(BuildSettings::new(&values))
+            let projects =
+                project.iter().flat_map(|first| around.other_projects.iter().chain([first]));
+            let values = projects.map(|project| BuildValues::of(project, warnings));
+            let values = values.reduce(BuildValues::common).or_else(|| overrides.build.clone());
+            Arc::new(BuildSettings::new(&values.unwrap_or_default()))
         };
         self.builds.entry(project).or_insert_with_key(evaluate).clone()
     }
