@@ -21,6 +21,11 @@ impl Workspace {
             }
         }
         paths::sort(&mut files);
+        let by_folder =
+            files.chunk_by(|a, b| paths::folder(a).as_os_str() == paths::folder(b).as_os_str());
+        let places = by_folder.map(|files| self.folders.around(&files[0])).collect();
+        let warnings = self.pool.install(|| self.settings.read_projects(places, &self.overrides));
+        self.problems.extend(warnings);
         files
     }
 
@@ -70,6 +75,7 @@ impl Workspace {
 
     /// Adds the sources that the walk left out and a project compiles.
     fn add_compiled(&mut self, folder: &Path, listing: &mut Listing) {
+        listing.ignored.retain(|path| may_hold_source(path));
         let left_out: FxHashSet<_> =
             listing.ignored.iter().chain(&listing.hidden).map(PathBuf::as_path).collect();
         if left_out.is_empty() {
@@ -105,6 +111,15 @@ impl Workspace {
         listing.files.extend(files);
         paths::sort(&mut listing.files);
     }
+}
+
+/// A short look that spares reading every project for the sake of an ignored folder of logs.
+fn may_hold_source(path: &Path) -> bool {
+    const ENOUGH: usize = 200;
+    let mut entries = walk::any_files(path, None).enumerate();
+    entries.any(|(count, entry)| {
+        count == ENOUGH || paths::language(&entry).is_some() || entry.is_symlink()
+    })
 }
 
 /// The sources of a project, with wildcards matched against what `list` gives for a folder.

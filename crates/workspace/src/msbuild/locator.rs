@@ -39,7 +39,7 @@ impl Locator {
             return path.to_owned();
         };
         let folder = self.folders.get(parent).cloned().unwrap_or_else(|| {
-            let found = self.find(parent);
+            let found = dunce::canonicalize(parent).unwrap_or_else(|_| self.find(parent));
             self.folders.entry(parent.to_owned()).or_insert(found).clone()
         });
         let mut found = folder.join(name);

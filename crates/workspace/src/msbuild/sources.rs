@@ -1,5 +1,6 @@
 //! The C# and Razor files that a project compiles.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
@@ -70,9 +71,12 @@ impl<List: FnMut(&Path) -> Vec<PathBuf>> Search<'_, List> {
         let build = self.build;
         // Each file with the number of removals that come before it, and so leave it alone.
         let mut included = Vec::new();
+        let excludes = LazyCell::new(|| build.default_excludes());
         for include in build.default_includes(kind) {
             let found = self.find(&build.pattern(include)).unwrap_or_default();
-            included.extend(except(found, &build.default_excludes()).map(|file| (0, file)));
+            if !found.is_empty() {
+                included.extend(except(found, &excludes).map(|file| (0, file)));
+            }
         }
         let mut removals = Vec::new();
         for item in build.items_of(kind) {
@@ -87,7 +91,7 @@ impl<List: FnMut(&Path) -> Vec<PathBuf>> Search<'_, List> {
                 removals.extend(patterns.iter().map(|pattern| pattern.to_lowercase()));
             }
         }
-        let removals = PatternSet::new(removals);
+        let removals = LazyCell::new(|| PatternSet::new(removals));
         included.retain(|(first, file)| {
             removals.matching(&file.identity.to_lowercase()).all(|removal| removal < *first)
         });

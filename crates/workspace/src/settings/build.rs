@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use caplint_rules::Rule;
 
-use super::by_id;
+use super::{Overrides, by_id};
+use crate::folders::Surroundings;
 use crate::msbuild::Build;
 use crate::{Problem, paths};
 
@@ -20,7 +21,7 @@ pub struct BuildValues {
 }
 
 impl BuildValues {
-    pub(super) fn of(project: &Path, warnings: &mut Vec<Problem>) -> Self {
+    fn of(project: &Path, warnings: &mut Vec<Problem>) -> Self {
         match Build::of_debug(project) {
             Ok(build) => Self {
                 no_warn: build.no_warn(),
@@ -36,7 +37,7 @@ impl BuildValues {
     }
 
     /// Two projects in one folder both compile its files, so one of them alone turns no warning off.
-    pub(super) fn common(mut self, other: Self) -> Self {
+    fn common(mut self, other: Self) -> Self {
         self.no_warn.retain(|id| other.no_warn.contains(id));
         self.global_configs.retain(|config| other.global_configs.contains(config));
         Self { code_page: self.code_page.or(other.code_page), ..self }
@@ -50,15 +51,20 @@ pub(super) struct BuildSettings {
 }
 
 impl BuildSettings {
-    pub fn new(values: &BuildValues) -> Self {
-        Self {
-            code_page: values.code_page.clone(),
+    pub fn of(
+        around: &Surroundings,
+        overrides: &Overrides,
+        warnings: &mut Vec<Problem>,
+    ) -> Arc<Self> {
+        let projects = around.project.iter().chain(&around.other_projects);
+        let values = (overrides.build.clone())
+            .or_else(|| projects.map(|p| BuildValues::of(p, warnings)).reduce(BuildValues::common))
+            .unwrap_or_default();
+        let global_configs = values.global_configs.iter().map(|path| paths::resolve(path).into());
+        Arc::new(Self {
             no_warn: values.no_warn.iter().filter_map(|id| by_id(id)).collect(),
-            global_configs: values
-                .global_configs
-                .iter()
-                .map(|path| paths::resolve(path).into())
-                .collect(),
-        }
+            global_configs: global_configs.collect(),
+            code_page: values.code_page,
+        })
     }
 }

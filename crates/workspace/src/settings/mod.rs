@@ -12,7 +12,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use caplint_rules::{Options, Rule};
-use rustc_hash::FxHashMap;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::analyzer_config::{AnalyzerConfig, Key, Value, Values};
 use self::build::BuildSettings;
@@ -163,14 +164,28 @@ impl Settings {
         warnings: &mut Vec<Problem>,
     ) -> Arc<BuildSettings> {
         let project = around.project.clone().filter(|_| overrides.build.is_none());
-        let evaluate = |project: &Option<Arc<Path>>| {
-            let projects =
-                project.iter().flat_map(|first| around.other_projects.iter().chain([first]));
-            let values = projects.map(|project| BuildValues::of(project, warnings));
-            let values = values.reduce(BuildValues::common).or_else(|| overrides.build.clone());
-            Arc::new(BuildSettings::new(&values.unwrap_or_default()))
+        let read = || BuildSettings::of(around, overrides, warnings);
+        self.builds.entry(project).or_insert_with(read).clone()
+    }
+
+    /// Reads on all threads the projects that [`of`](Self::of) would read one by one.
+    pub fn read_projects(
+        &mut self,
+        mut places: Vec<Arc<Surroundings>>,
+        overrides: &Overrides,
+    ) -> Vec<Problem> {
+        let mut seen: FxHashSet<_> = self.builds.keys().cloned().collect();
+        places.retain(|around| overrides.build.is_none() && seen.insert(around.project.clone()));
+        let read = |around: &Arc<Surroundings>| {
+            let mut warnings = Vec::new();
+            (
+                (around.project.clone(), BuildSettings::of(around, overrides, &mut warnings)),
+                warnings,
+            )
         };
-        self.builds.entry(project).or_insert_with_key(evaluate).clone()
+        let (builds, warnings): (Vec<_>, Vec<_>) = places.par_iter().map(read).unzip();
+        self.builds.extend(builds);
+        warnings.concat()
     }
 }
 
