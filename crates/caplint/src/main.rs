@@ -32,7 +32,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Check files, folders, projects or solutions
-    Check(commands::check::Arguments),
+    Check(Box<commands::check::Arguments>),
     /// Show the closure classes of a compiled assembly, or the IL of one method
     Il(commands::il::Arguments),
     /// Show the classes that the compiler makes for the closures of a method
@@ -66,7 +66,7 @@ fn main() -> ExitCode {
 
 fn run() -> anyhow::Result<Status> {
     match Arguments::parse_from(arguments()?).command {
-        Command::Check(arguments) => commands::check::run(arguments),
+        Command::Check(arguments) => commands::check::run(*arguments),
         Command::Il(arguments) => commands::il::run(arguments),
         Command::Explain(arguments) => commands::explain::run(arguments),
         Command::Rule(arguments) => commands::rule::run(arguments),
