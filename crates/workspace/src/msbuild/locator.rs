@@ -7,6 +7,9 @@ use rustc_hash::FxHashMap;
 
 use crate::paths;
 
+/// A longer path, in bytes, is taken as it is written.
+const MAX_PATH: usize = 4096;
+
 /// One path, with either kind of slash.
 pub(crate) fn locate(folder: &Path, written: &str) -> PathBuf {
     Locator::default().find(&join(folder, written))
@@ -35,7 +38,8 @@ pub(super) struct Locator {
 impl Locator {
     /// The disk's spelling of a full path, which need not exist.
     pub fn find(&mut self, path: &Path) -> PathBuf {
-        let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else {
+        let parent = path.parent().filter(|parent| parent.as_os_str().len() <= MAX_PATH);
+        let (Some(parent), Some(name)) = (parent, path.file_name()) else {
             return path.to_owned();
         };
         let folder = self.folders.get(parent).cloned().unwrap_or_else(|| {
