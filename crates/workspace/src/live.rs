@@ -1,7 +1,6 @@
 //! A workspace whose files are open in an editor. It records what each check reads, and checks a file again only when
 //! some of that has changed.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -20,9 +19,17 @@ type Root = Option<Arc<Path>>;
 pub struct LiveWorkspace {
     workspace: Workspace,
     /// The last state of each project, which the next one builds on.
-    contexts: FxHashMap<Root, Context>,
-    /// The roots whose context has every change.
-    current: BTreeSet<Root>,
+    contexts: FxHashMap<Root, (Context, Changed)>,
+}
+
+/// The most that may have changed since a context was put together.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Changed {
+    Nothing,
+    /// The texts of the files that were open then, and the references.
+    Contents,
+    /// Which files there are, and those on disk.
+    Files,
 }
 
 /// All that the check of a file depends on.
@@ -38,7 +45,7 @@ impl LiveWorkspace {
         let mut workspace =
             Workspace::new(Overrides { include_silent: true, ..Overrides::default() })?;
         workspace.takes_digests = true;
-        Ok(Self { workspace, contexts: FxHashMap::default(), current: BTreeSet::new() })
+        Ok(Self { workspace, contexts: FxHashMap::default() })
     }
 
     /// Uses `text` instead of the file until it is closed. A text that is known already changes nothing.
@@ -47,18 +54,19 @@ impl LiveWorkspace {
             let loaded = self.workspace.on_disk.get(path.as_os_str());
             loaded.filter(|loaded| loaded.was_read_as(text))?.source.as_ref().ok()
         });
+        let was_open = self.workspace.is_unsaved(path);
         if let Some(same) = known.filter(|known| known.text() == text).cloned() {
             self.workspace.unsaved.insert(path.into(), same);
         } else {
             self.workspace.set_text(path, text.to_owned())?;
         }
-        self.current.clear();
+        self.note(if was_open { Changed::Contents } else { Changed::Files });
         Ok(())
     }
 
     /// Goes back to what is on disk, which changes nothing if the file was saved.
     pub fn close(&mut self, path: &Path) {
-        self.current.clear();
+        self.note(Changed::Files);
         let Some(open) = self.workspace.unsaved.get(path.as_os_str()).cloned() else { return };
         self.workspace.revert(path);
         self.workspace.load([path].into_iter(), &());
@@ -71,32 +79,35 @@ impl LiveWorkspace {
     /// Has a file read again when it is needed, whatever its size and time say.
     pub fn changed_on_disk(&mut self, path: &Path) {
         self.workspace.on_disk.remove(path.as_os_str());
-        self.current.clear();
+        self.note(Changed::Files);
     }
 
     /// Catches up with the disk: lists the folders again, and forgets each source whose size or time has changed.
     pub fn refresh(&mut self) {
         self.workspace.on_disk.retain(|file, loaded| loaded.is_current(Path::new(file)));
         self.workspace.listings.clear();
+        self.note(Changed::Files);
         self.refresh_settings();
     }
 
     /// Has the settings and the references read again when they are needed.
     pub fn refresh_settings(&mut self) {
         self.workspace.refresh_settings();
-        self.current.clear();
+        self.note(Changed::Contents);
+        // A new solution file gives a root to files that had none.
+        self.contexts.entry(None).and_modify(|(_, changed)| *changed = Changed::Files);
     }
 
     /// Looks up callees in `folder` for the files under it that are in no repository or solution.
     pub fn add_folder(&mut self, folder: &Path) {
         self.workspace.fallback_roots.insert(folder.into());
-        self.current.clear();
+        self.note(Changed::Files);
     }
 
     pub fn remove_folder(&mut self, folder: &Path) {
         self.workspace.fallback_roots.remove(folder);
         self.contexts.remove(&Some(folder.into()));
-        self.current.clear();
+        self.note(Changed::Files);
     }
 
     /// Checks an open file, unless the `inputs` of its last check are unchanged.
@@ -140,12 +151,19 @@ impl LiveWorkspace {
         self.workspace.analyse_in(&context, path, work)
     }
 
+    fn note(&mut self, change: Changed) {
+        self.contexts.values_mut().for_each(|(_, changed)| *changed = change.max(*changed));
+    }
+
     fn context(&mut self, root: &Root) -> &Context {
-        if self.current.insert(root.clone()) {
-            let files = self.workspace.files_with(root.as_deref(), Vec::new());
-            let context = self.workspace.assemble(files, self.contexts.get(root), &());
-            self.contexts.insert(root.clone(), context);
-        }
-        &self.contexts[root]
+        let context = match self.contexts.remove(root) {
+            Some((context, Changed::Nothing)) => context,
+            Some((earlier, Changed::Contents)) => self.workspace.reassemble(&earlier),
+            earlier => {
+                let files = self.workspace.files_with(root.as_deref(), Vec::new());
+                self.workspace.assemble(files, earlier.as_ref().map(|(context, _)| context), &())
+            }
+        };
+        &self.contexts.entry(root.clone()).or_insert((context, Changed::Nothing)).0
     }
 }

@@ -112,11 +112,13 @@ pub(crate) struct Context {
     pub project: Project,
     /// Sorted; the index is the file's ID.
     paths: Arc<[PathBuf]>,
+    /// As they were read, before the project gave the Razor files their place.
+    sources: Arc<[Arc<SourceFile>]>,
 }
 
 impl Context {
     pub fn recording(&self) -> Self {
-        Self { project: self.project.recording(), paths: self.paths.clone() }
+        Self { project: self.project.recording(), ..self.clone() }
     }
 
     /// Only for a file that the context was built with, and that could be read.
@@ -315,12 +317,32 @@ impl Workspace {
             .into_iter()
             .filter_map(|file| self.source(&file).ok().map(|source| (file, source)));
         let (paths, sources): (Vec<_>, _) = readable.unzip();
+        self.context_of(paths.into(), sources, earlier)
+    }
+
+    /// The same files with the unsaved texts and the references of now, which is far cheaper than to look each up.
+    pub(crate) fn reassemble(&self, earlier: &Context) -> Context {
+        let mut sources = earlier.sources.to_vec();
+        for (file, source) in &self.unsaved {
+            if let Ok(id) = earlier.paths.binary_search_by(|known| known.as_os_str().cmp(file)) {
+                sources[id] = source.clone();
+            }
+        }
+        self.context_of(earlier.paths.clone(), sources, Some(earlier))
+    }
+
+    fn context_of(
+        &self,
+        paths: Arc<[PathBuf]>,
+        files: Vec<Arc<SourceFile>>,
+        earlier: Option<&Context>,
+    ) -> Context {
+        let sources = files.as_slice().into();
         let earlier = earlier.map(|earlier| &earlier.project);
-        let project = self.pool.install(|| Project::with_paths_after(&paths, sources, earlier));
-        let paths: Arc<[PathBuf]> = paths.into();
+        let project = self.pool.install(|| Project::with_paths_after(&paths, files, earlier));
         let (finder, files) = (self.assemblies.clone(), paths.clone());
         let references = move |id: FileId| finder.references_of(&files[id.0 as usize]);
-        Context { project: project.with_references(references), paths }
+        Context { project: project.with_references(references), paths, sources }
     }
 
     pub(crate) fn take_problems(&mut self) -> Vec<Problem> {
