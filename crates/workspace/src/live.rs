@@ -92,8 +92,11 @@ impl LiveWorkspace {
 
     /// Has the settings and the references read again when they are needed.
     pub fn refresh_settings(&mut self) {
+        let loaded = self.workspace.on_disk.len();
         self.workspace.refresh_settings();
-        self.note(Changed::Contents);
+        // A file is forgotten when its declared encoding changes.
+        let is_any_forgotten = self.workspace.on_disk.len() < loaded;
+        self.note(if is_any_forgotten { Changed::Files } else { Changed::Contents });
         // A new solution file gives a root to files that had none.
         self.contexts.entry(None).and_modify(|(_, changed)| *changed = Changed::Files);
     }

@@ -148,6 +148,20 @@ fn each_kind_of_settings() {
 }
 
 #[test]
+fn the_declared_encoding_of_a_helper() {
+    let mut editor = Editor::start(&[]);
+    let [caller, hub] = [CALLER, KEEPS].map(|text| text.replace("Consider", "Considér"));
+    editor.sandbox.write("Hub.cs", hub.chars().map(|c| c as u8).collect::<Vec<_>>());
+    editor.open("Caller.cs", &caller);
+    editor.findings("Caller.cs", 0);
+    editor.sandbox.write(".editorconfig", "[*]\ncharset = latin1");
+    editor.change("Caller.cs", json!([{ "text": caller }]));
+    editor.checks_of("Caller.cs");
+    let published = editor.heard.iter().find(|message| message["params"]["version"] == 1).unwrap();
+    assert_eq!(published["params"]["diagnostics"][0]["code"], "CAP001");
+}
+
+#[test]
 fn a_referenced_assembly() {
     let mut editor = Editor::start(&[("caplint.toml", "references = ['Vendor.dll']")]);
     editor.sandbox.write("Vendor.dll", fixture("Reference.dll"));

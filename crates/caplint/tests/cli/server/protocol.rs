@@ -82,6 +82,7 @@ fn a_malformed_message_gets_an_error_and_the_next_is_served() {
 fn a_notification_with_bad_parameters_is_logged_and_changes_nothing() {
     let mut editor = Editor::start(&[]);
     editor.open("A.cs", BUG);
+    editor.findings("A.cs", 1);
     let bad_range = editor.edit("A.cs", json!([{ "range": { "start": -1 }, "text": "" }]));
     let bad_document = notification("textDocument/didOpen", json!({ "textDocument": 7 }));
     for bad in [bad_range, bad_document, notification("textDocument/didChange", json!(7))] {
