@@ -2,11 +2,47 @@
 
 use caplint_flow::{Access, Instruction, NodeId, Slot};
 use caplint_semantic::{BoundMember, Callee, Use, VariableId, VariableKind};
+use caplint_syntax::Passing;
 use caplint_syntax::ast::*;
 use caplint_syntax::outline::TypeKind;
-use caplint_syntax::{COLLECTION_MUTATORS, DISPOSERS, Passing};
 
 use crate::Analysis;
+
+/// The methods that end an object's life.
+pub const DISPOSERS: [&str; 2] = ["Dispose", "DisposeAsync"];
+
+/// The methods that change a `List`, `Dictionary`, `HashSet`, `Queue`, `Stack` or `StringBuilder`.
+pub const COLLECTION_MUTATORS: [&str; 29] = [
+    "Add",
+    "AddRange",
+    "AddFirst",
+    "AddLast",
+    "Append",
+    "AppendFormat",
+    "AppendJoin",
+    "AppendLine",
+    "Clear",
+    "Dequeue",
+    "Enqueue",
+    "ExceptWith",
+    "Insert",
+    "InsertRange",
+    "IntersectWith",
+    "Pop",
+    "Push",
+    "Remove",
+    "RemoveAll",
+    "RemoveAt",
+    "RemoveRange",
+    "RemoveWhere",
+    "Replace",
+    "Sort",
+    "TryAdd",
+    "TryDequeue",
+    "TryPop",
+    "UnionWith",
+    "SymmetricExceptWith",
+];
 
 /// What the syntax around a name says happens to its variable, and the expression that does it.
 pub(crate) fn access(member: &BoundMember, name: ExprId) -> (Access, ExprId) {

@@ -25,7 +25,7 @@ impl Analysis<'_> {
         let member = self.resolver.project.member(property);
         let has_code = member.kind == MemberKind::Property
             && !member.is_static
-            && !self.resolver.project.body_text(property).contains("get;");
+            && self.session.has_accessor_code(property, Slot::This);
         let mut effects = has_code.then(|| self.session.summary(property, Slot::This, shape))??;
         effects.retain(|effect| {
             matches!(
@@ -39,10 +39,9 @@ impl Analysis<'_> {
     pub(crate) fn setter_effects(&self, assignment: ExprId, shape: Shape) -> Option<Effects> {
         let Expr::Assign { target, .. } = self.tree[assignment].kind else { return None };
         let property = self.accessed(target).filter(|_| shape.is_callable())?;
-        let (member, code) =
-            (self.resolver.project.member(property), self.resolver.project.body_text(property));
-        let has_code =
-            member.kind != MemberKind::Field && code.starts_with('{') && code.contains("value");
+        let member = self.resolver.project.member(property);
+        let has_code = member.kind != MemberKind::Field
+            && self.session.has_accessor_code(property, Slot::Argument(0));
         let mut effects = (has_code && !member.is_virtual)
             .then(|| self.session.summary(property, Slot::Argument(0), shape))??;
         effects.retain(|effect| !matches!(effect.kind, EffectKind::Result(_)));

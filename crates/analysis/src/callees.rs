@@ -3,9 +3,9 @@
 use caplint_flow::*;
 use caplint_semantic::{Binding, Call, Callee, Method, Receiver};
 use caplint_syntax::ast::*;
-use caplint_syntax::{DISPOSERS, Name, Passing};
+use caplint_syntax::{Name, Passing};
 
-use crate::Analysis;
+use crate::{Analysis, DISPOSERS};
 
 /// No more implementations of one virtual method than this are read.
 const MAX_IMPLEMENTATIONS: usize = 24;
@@ -242,7 +242,8 @@ impl Analysis<'_> {
         }
         let Slot::Argument(index) = callee_slot(method?, role) else { return None };
         let parameter = project.signature(method?.member).parameters.get(index as usize)?;
-        parameter.instant_handle.then_some(if parameter.require_await {
+        let mark = parameter.attributes.iter().find(|mark| mark.name == "InstantHandle")?;
+        Some(if mark.flags.iter().any(|flag| flag == "RequireAwait") {
             Behaviour::Awaits
         } else {
             Behaviour::Runs

@@ -16,7 +16,7 @@ mod queries;
 mod session;
 mod tasks;
 
-pub use accesses::Change;
+pub use accesses::{COLLECTION_MUTATORS, Change, DISPOSERS};
 pub use body::{Bodies, Body};
 pub use closures::{Closure, Part};
 pub use counters::Counter;

@@ -3,7 +3,8 @@
 use std::cell::Cell;
 
 use caplint_flow::*;
-use caplint_semantic::{Library, MemberId, TypeCache};
+use caplint_semantic::{Library, MemberId, Resolver, TypeCache};
+use caplint_syntax::ast::{Body, FunctionKind};
 use caplint_syntax::outline::MemberKind;
 
 use crate::memo::{Cuts, Memo, Shared};
@@ -94,7 +95,7 @@ impl<'a> Session<'a> {
         let summarise = |callee: &Analysis| {
             let (function, given) = callee.entry(slot)?;
             let mut effects = Life::given(callee.graph(function), callee, given, shape).summary();
-            effects.extend(self.kept_by_primary_constructor(id, slot, shape));
+            effects.extend(Self::kept_by_primary_constructor(&callee.resolver, slot, shape));
             // Which field took the items of `new Steps { first, second }` is not known.
             if slot == Slot::This && shape.outer() == Some(Layer::Item) && effects.is_empty() {
                 effects.extend(may_run());
@@ -108,12 +109,11 @@ impl<'a> Session<'a> {
 
     /// A parameter of a primary constructor becomes a field if a member uses it, or in a record.
     fn kept_by_primary_constructor(
-        &self,
-        id: MemberId,
+        resolver: &Resolver,
         slot: Slot,
         shape: Shape,
     ) -> Option<Effect> {
-        let project = self.bodies.project;
+        let (project, id) = (resolver.project, resolver.member.id);
         let (Slot::Argument(index), MemberKind::PrimaryConstructor) =
             (slot, project.member(id).kind)
         else {
@@ -121,20 +121,25 @@ impl<'a> Session<'a> {
         };
         let name = &project.signature(id).parameters.get(index as usize)?.name;
         let owner = project.owner(id)?;
-        let uses_it = |member: MemberId| {
-            let (code, member) = (project.body_text(member), project.member(member));
-            let is_initialiser =
-                member.kind == MemberKind::Field || code.starts_with('{') && code.ends_with(';');
-            !is_initialiser
-                && code.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name)
-        };
-        let mut members = project.all_members(owner);
         let stored = EffectKind::Stored(
             Place::Role(Role::Receiver),
             shape.wrap(Layer::Field(Field::named(name))),
         );
-        (project.declaration(owner).is_record || members.any(uses_it))
+        (project.declaration(owner).is_record || resolver.is_kept_in_field(name))
             .then(|| stored.because(Hold::Stored))
+    }
+
+    /// Whether the getter (for `this`) or the setter (for an argument) has a body, as that of an
+    /// automatic property has not.
+    pub(crate) fn has_accessor_code(&self, id: MemberId, slot: Slot) -> bool {
+        self.bodies.callee(id).is_some_and(|body| {
+            let tree = &body.member.tree;
+            tree.roots.iter().map(|&root| &tree[root]).any(|function| {
+                function.kind == FunctionKind::Accessor
+                    && (function.name == "get") == (slot == Slot::This)
+                    && !matches!(function.body, Body::None)
+            })
+        })
     }
 
     pub(crate) fn returns_fresh(&self, id: MemberId) -> bool {

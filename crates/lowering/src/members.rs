@@ -9,8 +9,6 @@ use caplint_syntax::ast::*;
 use caplint_syntax::outline::{MemberKind, TypeDecl, TypeKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::captures::primary_parameters;
-
 /// The ordinals of one type's methods.
 pub(crate) struct Layout {
     /// For a property or an event, that of its first accessor.
@@ -195,7 +193,7 @@ fn positional_members(resolver: &Resolver, constructor: MemberId) -> u32 {
     };
     let (ty, parameters) = (project.declaration(owner), &project.signature(constructor).parameters);
     if !ty.is_record {
-        return parameters.iter().filter(|p| is_kept_in_field(resolver, &p.name)).count() as u32;
+        return parameters.iter().filter(|p| resolver.is_kept_in_field(&p.name)).count() as u32;
     }
     let hierarchy = resolver.hierarchy(&this);
     let classes = hierarchy.iter().filter(|ty| resolver.kind(ty) != Some(TypeKind::Interface));
@@ -347,29 +345,6 @@ fn is_static_at(resolver: &Resolver, span: Span) -> bool {
     let mut members =
         project.owner(resolver.member.id).into_iter().flat_map(|ty| project.members(ty));
     members.any(|id| project.member(id).is_static && project.member(id).span.contains(span))
-}
-
-/// A parameter of a primary constructor becomes a field if the body of any member uses it.
-pub(crate) fn is_kept_in_field(resolver: &Resolver, name: &str) -> bool {
-    let project = resolver.project;
-    let owner = project.owner(resolver.member.id);
-    owner.into_iter().flat_map(|owner| project.all_members(owner)).any(|id| {
-        let member = project.member(id);
-        let code = project.body_text(id);
-        if member.kind == MemberKind::PrimaryConstructor || !words(code).any(|word| word == name) {
-            return false;
-        }
-        let Ok(member) = BoundMember::new(project, id) else { return false };
-        let tree = &member.tree;
-        let in_initializer = |at| {
-            tree.functions
-                .iter()
-                .any(|f| f.kind == FunctionKind::Initializer && f.span.contains(at))
-        };
-        let resolver = Resolver::new(project, &member, resolver.library, resolver.cache);
-        primary_parameters(&resolver)
-            .any(|(used, at)| used == name && !in_initializer(tree[at].span))
-    })
 }
 
 pub(crate) fn in_variant_interface(resolver: &Resolver) -> bool {

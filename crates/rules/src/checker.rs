@@ -6,7 +6,7 @@ use caplint_analysis::{Analysis, Bodies, Session};
 use caplint_flow::{Confidence, Table};
 use caplint_semantic::{FileId, Project};
 use caplint_syntax::SourceFile;
-use caplint_syntax::outline::Interest;
+use caplint_syntax::outline::{Interest, Member};
 
 use crate::context::Context;
 use crate::rules::unchecked_code::Unchecked;
@@ -38,19 +38,18 @@ impl Default for Options {
 impl Options {
     /// Whether checking the file can involve the other files of its project.
     pub fn needs_project(&self, file: &SourceFile) -> bool {
-        let least = self.least_interest();
-        file.outline().members.iter().any(|member| member.interest >= least)
+        file.outline().members.iter().any(|member| self.selects(member))
     }
 
-    fn least_interest(&self) -> Interest {
-        match () {
-            _ if !self.skim => Interest::None,
-            _ if self.legacy_foreach || self.rules.iter().any(|rule| !rule.on_by_default()) => {
-                Interest::HasClosure
-            }
-            _ => Interest::Candidate,
-        }
+    fn selects(&self, member: &Member) -> bool {
+        let has_opt_in = || self.rules.iter().any(|rule| !rule.on_by_default());
+        !self.skim || may_hold_finding(member) || member.interest > Interest::None && has_opt_in()
     }
+}
+
+/// Whether a rule that is on by default can find anything in the member.
+pub(crate) fn may_hold_finding(member: &Member) -> bool {
+    member.may_hand_closure_to(rules::REMOVER)
 }
 
 pub struct Checker<'a> {
@@ -70,8 +69,7 @@ impl<'a> Checker<'a> {
         let session = Session::new(&self.bodies, &self.options.table, threshold);
         let mut report = FileReport::default();
         let mut unchecked = Unchecked::in_file(project, file);
-        let least = self.options.least_interest();
-        for id in project.members_in(file).filter(|&id| project.member(id).interest >= least) {
+        for id in project.members_in(file).filter(|&id| self.options.selects(project.member(id))) {
             match self.bodies.parse(id) {
                 Ok(body) => {
                     let analysis = Analysis::new(&session, &body);

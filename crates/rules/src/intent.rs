@@ -111,7 +111,7 @@ pub(crate) fn is_polled(analysis: &Analysis, variable: &Captured, closure: Funct
     let leaves = |id: StatementId| {
         matches!(
             tree[last_of(tree, id)].kind,
-            Stmt::Break | Stmt::Return(None) | Stmt::Throw(_) | Stmt::YieldBreak
+            Stmt::Break(_) | Stmt::Return(None) | Stmt::Throw(_) | Stmt::YieldBreak
         )
     };
     variable.within(analysis, closure).any(|mention| {
@@ -297,13 +297,17 @@ pub(crate) fn is_tested(analysis: &Analysis, name: ExprId) -> bool {
     match analysis.bindings.parent(name).map(|parent| &analysis.tree[parent].kind) {
         Some(Expr::Binary { operator, .. }) => matches!(operator.as_str(), "==" | "!=" | "??"),
         Some(Expr::Is(..) | Expr::Switch { .. }) => true,
-        _ => analysis.text[analysis.tree[name].span.end as usize..].trim_start().starts_with("?."),
+        Some(&Expr::Member { is_conditional, .. }) => is_conditional,
+        Some(&Expr::Index { target, is_conditional, .. }) => is_conditional && target == name,
+        _ => false,
     }
 }
 
 /// Whether the member is a test, whose fixture ends when it does.
 pub(crate) fn is_test(analysis: &Analysis) -> bool {
-    analysis.resolver.project.member(analysis.resolver.member.id).is_test
+    const MARKS: [&str; 6] = ["Fact", "Theory", "Test", "TestMethod", "TestCase", "TestCaseSource"];
+    let attributes = &analysis.resolver.project.signature(analysis.resolver.member.id).attributes;
+    attributes.iter().any(|attribute| MARKS.iter().any(|mark| attribute.name.ends_with(mark)))
 }
 
 /// `result = …` in a test's callback hands out a value to be checked, whichever run gives it.
@@ -334,8 +338,15 @@ pub(crate) fn is_in_catch(analysis: &Analysis, id: ExprId) -> bool {
 pub(crate) fn is_asserted(analysis: &Analysis, mention: &Mention) -> bool {
     analysis.bindings.ancestors(mention.name).any(|id| match analysis.tree[id].kind {
         Expr::Call { callee, .. } => {
-            let code = analysis.tree[callee].span.of(analysis.text);
-            code.len() < 200 && (code.contains("Assert") || code.contains(".Should"))
+            let inner = |&id: &ExprId| match analysis.tree[id].kind {
+                Expr::Member { target: inner, .. } | Expr::Call { callee: inner, .. } => {
+                    Some(inner)
+                }
+                _ => None,
+            };
+            let names = std::iter::successors(Some(callee), inner).take(16);
+            (names.filter_map(|id| analysis.name_of(id)))
+                .any(|name| name.contains("Assert") || name.starts_with("Should"))
         }
         _ => false,
     })

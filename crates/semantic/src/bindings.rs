@@ -345,7 +345,11 @@ impl<'a> Binder<'a> {
             }
             Stmt::YieldBreak => self.facts().is_iterator = true,
             Stmt::Labeled(_, statement) => self.statement(*statement),
-            Stmt::Return(None) | Stmt::Break | Stmt::Continue | Stmt::Goto(_) | Stmt::Empty => {}
+            Stmt::Return(None)
+            | Stmt::Break(_)
+            | Stmt::Continue(_)
+            | Stmt::Goto(_)
+            | Stmt::Empty => {}
         }
         self.statement = outer;
     }

@@ -9,6 +9,7 @@ mod index;
 mod inference;
 mod library_types;
 mod overloads;
+mod primary;
 mod project;
 mod razor;
 mod reads;

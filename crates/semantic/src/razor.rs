@@ -50,7 +50,7 @@ impl Project {
         let first = Self::after(read.clone(), known.map(|known| &known.first));
         for (index, file) in &mut placed {
             // The first reading errs towards closures, so the second is needed only where it found one.
-            if file.first.language() == Language::RazorComponent && file.first.has_candidates() {
+            if file.first.language() == Language::RazorComponent && file.first.may_capture() {
                 read[*index] = Placed::second_reading(file, &first);
             }
         }
@@ -234,10 +234,13 @@ impl Components for Project {
             let ty = *types.get(next)?;
             let is_it = |&id: &_| {
                 let member = self.member(id);
-                let attributes = member.attributes as usize..member.span.start as usize;
                 member.kind == MemberKind::Property
                     && self.name(id) == parameter
-                    && self.file(ty.file).csharp()[attributes].contains("Parameter")
+                    && self
+                        .signature(id)
+                        .attributes
+                        .iter()
+                        .any(|mark| mark.name.ends_with("Parameter"))
             };
             if let Some(property) = self.members(ty).find(is_it) {
                 return Some(self.signature(property).ty.as_ref()?.name.clone());

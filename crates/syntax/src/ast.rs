@@ -1,7 +1,7 @@
 //! The typed tree of one member. Nodes live in arenas, so no walk or drop recurses by itself.
 //!
 //! The tree keeps what bears on variables and control flow, and flattens the rest. Parentheses and
-//! `!` are gone, `a?.b` is `a.b`, and a query expression is the chain of calls that it stands for.
+//! `!` are gone, and a query expression is the chain of calls that it stands for.
 
 use std::ops::Index;
 
@@ -166,8 +166,9 @@ pub enum Stmt {
     Throw(Option<ExprId>),
     Yield(ExprId),
     YieldBreak,
-    Break,
-    Continue,
+    /// With the label of the loop or `switch` that it leaves, if it names one.
+    Break(Option<Name>),
+    Continue(Option<Name>),
     Goto(Name),
     /// `goto case value`, or without a value `goto default`.
     GotoCase(Option<ExprId>),
@@ -254,10 +255,14 @@ pub enum Expr {
         name: Name,
         name_span: Span,
         type_arguments: Vec<TypeRef>,
+        /// `a?.b`
+        is_conditional: bool,
     },
     Index {
         target: ExprId,
         arguments: Vec<Argument>,
+        /// `a?[0]`
+        is_conditional: bool,
     },
     Call {
         callee: ExprId,
@@ -371,7 +376,7 @@ pub struct Arm {
 
 impl Expr {
     pub(crate) fn member(target: ExprId, name: Name, name_span: Span) -> Self {
-        Self::Member { target, name, name_span, type_arguments: Vec::new() }
+        Self::Member { target, name, name_span, type_arguments: Vec::new(), is_conditional: false }
     }
 
     /// Calls `visit` on each direct operand, in the order of evaluation. A lambda has none.
@@ -394,7 +399,7 @@ impl Expr {
             | Self::Throw(inner)
             | Self::Ref(inner)
             | Self::NameOf(inner) => visit(*inner),
-            Self::Index { target: first, arguments }
+            Self::Index { target: first, arguments, .. }
             | Self::Call { callee: first, arguments }
             | Self::With { value: first, members: arguments } => {
                 [*first].into_iter().chain(values(arguments)).for_each(visit);

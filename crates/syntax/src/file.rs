@@ -111,9 +111,8 @@ impl SourceFile {
         &mut self.variants.outline
     }
 
-    /// Whether a rule that is on by default can find anything here.
-    pub fn has_candidates(&self) -> bool {
-        self.outline().members.iter().any(|member| member.interest == Interest::Candidate)
+    pub fn may_capture(&self) -> bool {
+        self.outline().members.iter().any(|member| member.interest == Interest::MayCapture)
     }
 
     /// What keeps some of the C# from being read, as far as that is known with no member parsed.

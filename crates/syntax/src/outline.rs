@@ -105,13 +105,13 @@ pub struct Member {
     /// Declared `virtual`, `abstract` or `override`, or in an interface.
     pub is_virtual: bool,
     pub is_extension: bool,
-    /// It has the attribute of a test framework.
-    pub is_test: bool,
     /// It ends in `;` with no body: abstract, `extern`, or half of a partial member.
     pub is_bodiless: bool,
     /// The header of the `extension(T receiver)` block that it is in.
     pub extension_block: Option<Span>,
     pub interest: Interest,
+    /// The hashes of the methods that it hands a closure to. Complete for [`Interest::HasClosure`].
+    pub(crate) takers: Box<[u32]>,
     pub(crate) configuration: u8,
     pub(crate) signature: OnceLock<Box<Signature>>,
 }
@@ -119,6 +119,12 @@ pub struct Member {
 impl Member {
     pub fn hash_of(name: &str) -> u32 {
         FxBuildHasher.hash_one(name.strip_prefix('@').unwrap_or(name)) as u32
+    }
+
+    /// Whether a closure may be among the arguments of a call to a method of this name.
+    pub fn may_hand_closure_to(&self, method: &str) -> bool {
+        self.interest == Interest::MayCapture
+            || !self.takers.is_empty() && self.takers.contains(&Self::hash_of(method))
     }
 }
 
@@ -146,6 +152,6 @@ pub enum MemberKind {
 pub enum Interest {
     None,
     HasClosure,
-    /// A closure names a variable that is changed or disposed, or follows a `-=`.
-    Candidate,
+    /// A closure may capture a variable, or be the operand of a `-=`.
+    MayCapture,
 }

@@ -1,11 +1,12 @@
 //! A member's signature, read from its header alone, so that choosing an overload parses no body.
 
 use crate::cursor::Cursor;
-use crate::parse::{Formal, Header};
+use crate::parse::{Attribute, Formal, Header};
 use crate::{Name, TypeRef, name_of};
 
 #[derive(Clone, Debug, Default)]
 pub struct Signature {
+    pub attributes: Vec<Attribute>,
     /// The type of a field or property, or what a method or delegate returns.
     pub ty: Option<TypeRef>,
     pub type_parameters: Vec<Name>,
@@ -21,10 +22,7 @@ pub struct Parameter {
     pub passing: Passing,
     pub is_params: bool,
     pub is_optional: bool,
-    /// Marked with JetBrains' `[InstantHandle]`.
-    pub instant_handle: bool,
-    /// The mark has `RequireAwait = true`.
-    pub require_await: bool,
+    pub attributes: Vec<Attribute>,
 }
 
 /// How an argument is passed. `in` counts as by value, since the callee cannot write it.
@@ -40,21 +38,20 @@ impl Signature {
     /// That of the member whose header starts here. One with a syntax error has nothing in it.
     pub(crate) fn read(mut cursor: Cursor) -> Self {
         let text = cursor.code.text;
+        let attributes = cursor.attributes();
         let Header { modifiers, ty, type_parameters, parameters, .. } =
             cursor.header().unwrap_or_default();
         let parameter = |formal: Formal| {
-            let mark = formal.attributes.iter().find(|attribute| attribute.name == "InstantHandle");
             Some(Parameter {
                 name: name_of(formal.name.of(text)),
                 ty: formal.ty?,
                 passing: formal.passing,
                 is_params: formal.is_params,
                 is_optional: formal.is_optional,
-                instant_handle: mark.is_some(),
-                require_await: mark.is_some_and(|mark| !mark.flags.is_empty()),
+                attributes: formal.attributes,
             })
         };
         let parameters = parameters.into_iter().filter_map(parameter).collect();
-        Self { ty, type_parameters, parameters, is_async: modifiers.is_async }
+        Self { attributes, ty, type_parameters, parameters, is_async: modifiers.is_async }
     }
 }

@@ -35,7 +35,7 @@ impl Variants {
     }
 
     fn is_broken(&self, text: &str, member: &Member) -> bool {
-        member.interest == Interest::Candidate && self.parse(text, member).is_err()
+        member.interest == Interest::MayCapture && self.parse(text, member).is_err()
     }
 
     fn broken(&self, text: &str, among: impl Fn(&Member) -> bool) -> Vec<Span> {
@@ -99,7 +99,7 @@ impl Variants {
         member.signature.get_or_init(|| {
             let mut signature = read(match member.kind {
                 MemberKind::PrimaryConstructor => Span::new(member.name.start, member.body),
-                _ => Span::new(member.span.start, member.body),
+                _ => Span::new(member.attributes, member.body),
             });
             if let Some(block) = member.extension_block.filter(|_| member.is_extension).map(read) {
                 signature.parameters.splice(0..0, block.parameters);

@@ -66,7 +66,7 @@ impl Loaded {
             source.as_ref().ok().filter(|_| takes_digest).map(|source| digest(source.text()));
         if let Ok(source) = &mut source
             && source.razor().is_none()
-            && (is_generated || !source.has_candidates())
+            && (is_generated || !source.may_capture())
         {
             let file = file.to_owned();
             source.forget_text(move || {

@@ -57,7 +57,7 @@ impl Builder<'_> {
                 let from = self.value(*target).filter(|_| name != "IsCompleted")?;
                 self.load(id, from, Some(name))
             }
-            Expr::Index { target, arguments } => {
+            Expr::Index { target, arguments, .. } => {
                 let from = self.value(*target);
                 self.arguments(arguments);
                 self.load(id, from?, None)
@@ -309,7 +309,7 @@ impl Builder<'_> {
             Expr::Member { target, name, .. } => {
                 (self.value(*target), Some(Field::named(name)), how)
             }
-            Expr::Index { target, arguments } => {
+            Expr::Index { target, arguments, .. } => {
                 self.arguments(arguments);
                 (self.value(*target), None, Storing::Add)
             }

@@ -187,7 +187,8 @@ struct Builder<'a> {
     locks: u32,
     frames: Vec<Frame>,
     exits: Edges,
-    labels: FxHashMap<&'a str, NodeId>,
+    /// The node of each label, and how many frames are around it.
+    labels: FxHashMap<&'a str, (NodeId, usize)>,
     gotos: Vec<(&'a str, Edges)>,
     /// The declarations after a label, whose variables were made at the top of their block.
     declared_early: FxHashSet<ExprId>,
@@ -196,7 +197,7 @@ struct Builder<'a> {
 impl Builder<'_> {
     fn finish(mut self) -> Vec<Node> {
         for (label, edges) in std::mem::take(&mut self.gotos) {
-            if let Some(&target) = self.labels.get(label) {
+            if let Some(&(target, _)) = self.labels.get(label) {
                 self.connect(edges, target);
             }
         }

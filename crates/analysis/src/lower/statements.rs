@@ -80,11 +80,11 @@ impl<'a> Builder<'a> {
                     Instruction::Yield(from)
                 });
             }
-            Stmt::Break => self.jump(|frame| match frame {
+            Stmt::Break(label) => self.jump(label.as_deref(), |frame| match frame {
                 Frame::Loop { breaks, .. } | Frame::Switch { breaks, .. } => Some(breaks),
                 _ => None,
             }),
-            Stmt::Continue => self.jump(|frame| {
+            Stmt::Continue(label) => self.jump(label.as_deref(), |frame| {
                 if let Frame::Loop { continues, .. } = frame { Some(continues) } else { None }
             }),
             Stmt::GotoCase(label) => self.goto_case(*label),
@@ -94,7 +94,7 @@ impl<'a> Builder<'a> {
             }
             Stmt::Labeled(label, statement) => {
                 let target = self.emit(Instruction::Nothing);
-                self.labels.insert(label, target);
+                self.labels.insert(label, (target, self.frames.len()));
                 self.statement(*statement);
             }
             Stmt::Function(_) | Stmt::Empty => {}
@@ -198,8 +198,13 @@ impl<'a> Builder<'a> {
         self.frames.extend(left.into_iter().rev());
     }
 
-    fn jump(&mut self, edges_of: fn(&mut Frame) -> Option<&mut Edges>) {
-        if let Some(depth) = self.frames.iter_mut().rposition(|frame| edges_of(frame).is_some()) {
+    /// The frame of a labelled loop is the first one after its label: `outer: for (…) { break outer; }`
+    fn jump(&mut self, label: Option<&str>, edges_of: fn(&mut Frame) -> Option<&mut Edges>) {
+        let depth = match label {
+            Some(label) => self.labels.get(label).map(|&(_, depth)| depth),
+            None => self.frames.iter_mut().rposition(|frame| edges_of(frame).is_some()),
+        };
+        if let Some(depth) = depth.filter(|&depth| depth < self.frames.len()) {
             self.leave(depth + 1);
             edges_of(&mut self.frames[depth])
                 .into_iter()

@@ -103,7 +103,7 @@ impl Builder<'_> {
     fn primary_constructor(&mut self, id: FunctionId, block: StatementId) {
         for parameter in &self.tree[id].parameters {
             if let Some(variable) = self.bindings.variable(parameter.declaration)
-                && members::is_kept_in_field(self.resolver, &self.bindings[variable].name)
+                && self.resolver.is_kept_in_field(&self.bindings[variable].name)
             {
                 self.homes.insert(variable, (Captured::This, ScopeId(0)));
             }

@@ -108,8 +108,8 @@ impl<'a> Builder<'a> {
             Stmt::Return(None)
             | Stmt::Throw(None)
             | Stmt::YieldBreak
-            | Stmt::Break
-            | Stmt::Continue
+            | Stmt::Break(_)
+            | Stmt::Continue(_)
             | Stmt::Empty => {}
         }
     }

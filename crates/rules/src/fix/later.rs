@@ -110,8 +110,10 @@ fn next_write<'a>(shared: &Shared<'a>, path: &[Step]) -> Option<&'a Mention> {
     });
     let mentions = |id: StatementId| shared.mentions_in(tree[id].span);
     let &next = following.find(|&&id| {
-        matches!(tree[id].kind, Stmt::Continue | Stmt::Break | Stmt::Return(_) | Stmt::Goto(_))
-            || !mentions(id).is_empty()
+        matches!(
+            tree[id].kind,
+            Stmt::Continue(_) | Stmt::Break(_) | Stmt::Return(_) | Stmt::Goto(_)
+        ) || !mentions(id).is_empty()
     })?;
     let (Stmt::Expression(_), [write]) = (&tree[next].kind, mentions(next)) else { return None };
     let is_plain = match tree[write.by].kind {

@@ -4,11 +4,12 @@
 //! for (var round = 0; round < 3; round++) { Ticked += () => Show(round); Ticked(); }
 //! ```
 
+use caplint_analysis::COLLECTION_MUTATORS;
 use caplint_analysis::Closure;
 use caplint_flow::{Next, Shortcuts, Slot};
 use caplint_semantic::Callee;
+use caplint_syntax::Words;
 use caplint_syntax::ast::*;
-use caplint_syntax::{COLLECTION_MUTATORS, Words};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::Code;

@@ -97,7 +97,7 @@ impl<'a> Grader<'a> {
             tests.extend(list[..index].iter().filter_map(|&id| {
                 match tree[id].kind {
                     Stmt::If { condition, then, .. } => {
-                        matches!(tree[intent::last_of(tree, then)].kind, Stmt::Continue)
+                        matches!(tree[intent::last_of(tree, then)].kind, Stmt::Continue(None))
                             .then_some(condition)
                     }
                     _ => None,

@@ -209,7 +209,7 @@ impl Walk<'_> {
             {
                 Path::Makes
             }
-            Stmt::Local { .. } | Stmt::Function(_) | Stmt::Break => Path::Passes,
+            Stmt::Local { .. } | Stmt::Function(_) | Stmt::Break(None) => Path::Passes,
             Stmt::If { condition, then, otherwise } => after(*condition, &|| {
                 self.statement(*then)
                     .or(otherwise.map_or(Path::Passes, |branch| self.statement(branch)))
@@ -230,7 +230,9 @@ impl Walk<'_> {
             | Stmt::Lock { body, .. }
             | Stmt::Labeled(_, body) => self.statement(*body),
             Stmt::Return(Some(value)) => after(*value, &|| Path::Leaves(*span)),
-            Stmt::Return(None) | Stmt::Continue | Stmt::YieldBreak => Path::Leaves(*span),
+            Stmt::Return(None) | Stmt::Break(Some(_)) | Stmt::Continue(_) | Stmt::YieldBreak => {
+                Path::Leaves(*span)
+            }
             Stmt::Throw(_) => Path::Throws,
             // The body of a loop is expected to run.
             _ if self.has_site(*span) => Path::Makes,

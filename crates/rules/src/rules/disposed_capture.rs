@@ -1,9 +1,8 @@
 //! CAP003: a closure can run after an object that it uses is disposed.
 
-use caplint_analysis::{Analysis, Change, Closure};
+use caplint_analysis::{Analysis, Change, Closure, DISPOSERS};
 use caplint_flow::*;
 use caplint_semantic::Callee;
-use caplint_syntax::DISPOSERS;
 use caplint_syntax::ast::{Expr, FunctionKind, Literal, Stmt};
 
 use crate::context::{Captured, Context, Mention, Report};

@@ -9,14 +9,15 @@ use caplint_syntax::ast::*;
 use crate::context::{Context, Report};
 use crate::{Label, Rule};
 
+/// Unity's counterpart of `-=`.
+pub(crate) const REMOVER: &str = "RemoveListener";
+
 pub(super) fn check(context: &mut Context) {
     let analysis = context.analysis;
     for (expression, id) in analysis.tree.expressions.iter().zip((0..).map(ExprId)) {
         let (event, handler) = match &expression.kind {
             &Expr::Assign { operator: Assignment::Subtract, target, value } => (target, value),
-            Expr::Call { callee, arguments }
-                if analysis.name_of(*callee) == Some("RemoveListener") =>
-            {
+            Expr::Call { callee, arguments } if analysis.name_of(*callee) == Some(REMOVER) => {
                 let Some(last) = arguments.last() else { continue };
                 (*callee, last.value)
             }

@@ -10,6 +10,7 @@ mod modified_capture;
 mod racy_capture;
 pub(crate) mod unchecked_code;
 
+pub(crate) use self::lambda_unsubscribe::REMOVER;
 use crate::Rule;
 use crate::context::Context;
 

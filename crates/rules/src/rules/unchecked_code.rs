@@ -3,10 +3,10 @@
 use caplint_analysis::MAX_STEPS;
 use caplint_flow::Confidence;
 use caplint_semantic::{FileId, MemberId, Project};
-use caplint_syntax::outline::Interest;
 use caplint_syntax::razor::MarkupError;
 use caplint_syntax::{FaultKind, LineIndex, ParseError, SourceFile, Span};
 
+use crate::checker::may_hold_finding;
 use crate::{FileReport, Finding, Label, Rule, Skipped};
 
 /// The parts of one file that were not checked.
@@ -58,7 +58,7 @@ impl<'a> Unchecked<'a> {
         // An open string or a conflict breaks the syntax around it, and is the one cause to name.
         let span = source.to_text(member.span);
         let is_cause = |gap: &Gap| gap.kind != GapKind::Limit && span.overlaps(gap.place);
-        if member.interest == Interest::Candidate && !self.gaps.iter().any(is_cause) {
+        if may_hold_finding(member) && !self.gaps.iter().any(is_cause) {
             let is_limit = matches!(error, ParseError::TooDeep(_));
             self.add(error.span(), error, if is_limit { GapKind::Limit } else { GapKind::Syntax });
         }

@@ -87,7 +87,7 @@ impl Parser<'_> {
         let start = self.at;
         let slot = match self.kind() {
             _ if self.kind_after_group() != Kind::Assign => return self.value(),
-            Kind::Word => Expr::Slot(Some(self.identifier().map(|name| self.name(name))?), vec![]),
+            Kind::Word => Expr::Slot(Some(self.take_name()?), vec![]),
             Kind::OpenBracket => Expr::Slot(None, self.arguments()?),
             _ => return self.value(),
         };

@@ -19,6 +19,7 @@ mod types;
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 
+pub use self::headers::Attribute;
 pub(crate) use self::headers::{Formal, Header};
 pub(crate) use self::members::member;
 use crate::ast::*;
@@ -105,6 +106,10 @@ impl<'a> Parser<'a> {
 
     fn name(&self, span: Span) -> Name {
         name_of(span.of(self.code.text))
+    }
+
+    fn take_name(&mut self) -> Parsed<Name> {
+        self.identifier().map(|name| self.name(name))
     }
 
     /// Adds the expression that runs from the token at `start` to here.

@@ -11,13 +11,16 @@ impl Parser<'_> {
         let start = self.at;
         let mut target = self.primary()?;
         loop {
+            let is_conditional = self.kind() == Kind::Question && self.is_conditional_access();
+            self.at += usize::from(is_conditional);
             let kind = match self.kind() {
                 Kind::Dot => {
                     self.at += 1;
                     let first = self.at;
-                    let name = self.identifier().map(|name| self.name(name))?;
+                    let name = self.take_name()?;
                     let type_arguments = self.generic_arguments();
-                    Expr::Member { target, name, name_span: self.since(first), type_arguments }
+                    let name_span = self.since(first);
+                    Expr::Member { target, name, name_span, type_arguments, is_conditional }
                 }
                 Kind::OpenParen => {
                     let is_nameof = self.at == start + 1 && self.code.word(start) == "nameof";
@@ -26,10 +29,11 @@ impl Parser<'_> {
                         arguments => Expr::Call { callee: target, arguments },
                     }
                 }
-                Kind::OpenBracket => Expr::Index { target, arguments: self.arguments()? },
+                Kind::OpenBracket => {
+                    Expr::Index { target, arguments: self.arguments()?, is_conditional }
+                }
                 Kind::Step => Expr::Step { target, up: self.bump() == "++" },
-                Kind::Question if !self.is_conditional_access() => return Ok(target),
-                Kind::Bang | Kind::Question => {
+                Kind::Bang => {
                     self.at += 1;
                     continue;
                 }

@@ -31,7 +31,7 @@ impl Parser<'_> {
                 if is_last && !this.eat_word("into") {
                     break;
                 } else if is_last {
-                    query.names = vec![this.range_name()?];
+                    query.names = vec![this.take_name()?];
                 }
             }
             for function in query.functions {
@@ -47,13 +47,9 @@ impl Parser<'_> {
         if self.peek_word(1) != "in" {
             self.type_ref()?;
         }
-        let name = self.range_name()?;
+        let name = self.take_name()?;
         self.expect_word("`in`")?;
         Ok(name)
-    }
-
-    fn range_name(&mut self) -> Parsed<Name> {
-        self.identifier().map(|name| self.name(name))
     }
 
     fn clause(&mut self, query: &mut Query) -> Parsed<()> {
@@ -65,7 +61,7 @@ impl Parser<'_> {
                 ("SelectMany", vec![self.clause_lambda(query)?])
             }
             "let" => {
-                declared = Some(self.range_name()?);
+                declared = Some(self.take_name()?);
                 self.expect(Kind::Assign)?;
                 ("Select", vec![self.clause_lambda(query)?])
             }
@@ -85,7 +81,7 @@ impl Parser<'_> {
                 let outer = std::mem::replace(&mut query.names, vec![name.clone()]);
                 let inner_key = self.clause_lambda(query)?;
                 query.names = outer;
-                let group = self.optional(|this| this.eat_word("into"), Self::range_name)?;
+                let group = self.optional(|this| this.eat_word("into"), Self::take_name)?;
                 let method = if group.is_some() { "GroupJoin" } else { "Join" };
                 declared = group.or(Some(name));
                 (method, vec![source, outer_key, inner_key])

@@ -77,11 +77,13 @@ impl Parser<'_> {
             "throw" => Stmt::Throw(self.expression_before(Kind::Semicolon)?),
             "yield" if self.eat_word("return") => Stmt::Yield(self.expression()?),
             "yield" if self.eat_word("break") => Stmt::YieldBreak,
-            "break" => Stmt::Break,
-            "continue" => Stmt::Continue,
+            "break" => Stmt::Break(self.optional(|this| this.is_identifier(), Self::take_name)?),
+            "continue" => {
+                Stmt::Continue(self.optional(|this| this.is_identifier(), Self::take_name)?)
+            }
             "goto" if self.eat_word("case") => Stmt::GotoCase(Some(self.expression()?)),
             "goto" if self.eat_word("default") => Stmt::GotoCase(None),
-            "goto" => Stmt::Goto(self.identifier().map(|label| self.name(label))?),
+            "goto" => Stmt::Goto(self.take_name()?),
             _ => {
                 self.at = start;
                 return self.declaration_or_expression();

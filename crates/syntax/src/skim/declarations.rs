@@ -13,10 +13,6 @@ use crate::{Name, Span, name_of};
 /// Types and namespaces nested deeper than this are not read.
 pub(crate) const MAX_SCOPES: u32 = 128;
 
-/// How the names of the attributes end that mark a test.
-const TEST_MARKS: [&str; 6] =
-    ["Fact", "Theory", "Test", "TestMethod", "TestCase", "TestCaseSource"];
-
 #[derive(Default)]
 pub(super) struct Builder {
     outline: Outline,
@@ -252,10 +248,19 @@ impl Builder {
         let has =
             |words: &[&str]| (parts.start..parts.keyword).any(|at| words.contains(&code.word(at)));
         let is_static = has(&["static", "const"]);
-        let attributes = code.cursor(parts.attributes).attributes();
-        let is_test = attributes
-            .iter()
-            .any(|attribute| TEST_MARKS.iter().any(|m| attribute.name.ends_with(m)));
+        let mut takers = Vec::new();
+        let start = if kind == MemberKind::TopLevel { name } else { name + 1 };
+        let body = if kind == MemberKind::TopLevel { usize::MAX } else { parts.body };
+        let interest = match kind {
+            MemberKind::FurtherField | MemberKind::Invoke => Interest::None,
+            _ => {
+                interest::Body { code: *code, kind, start, body, end: parts.end }.rate(&mut takers)
+            }
+        };
+        // The receiver of an `extension` block is a variable that is declared outside the member.
+        let has_receiver = scope.extension_block.is_some() && interest > Interest::None;
+        takers.sort_unstable();
+        takers.dedup();
         let mut first = code.after_type_arguments(name + 1).unwrap_or(name + 1) + 1;
         while code.kind(first) == Kind::OpenBracket || matches!(code.word(first), "ref" | "in") {
             first = code.after(first);
@@ -279,13 +284,10 @@ impl Builder {
                 Some(_) => !is_static,
                 None => kind == MemberKind::Method && is_static && code.word(first) == "this",
             },
-            is_test,
             is_bodiless: code.kind(parts.body) == Kind::Semicolon,
             extension_block: scope.extension_block,
-            interest: match kind {
-                MemberKind::FurtherField | MemberKind::Invoke => Interest::None,
-                _ => interest::rate(code, kind, is_test, name, parts.body, parts.end),
-            },
+            interest: if has_receiver { Interest::MayCapture } else { interest },
+            takers: takers.into(),
             configuration: self.configuration,
             signature: OnceLock::new(),
         });

@@ -3,7 +3,6 @@
 //! It looks only at brackets and at the words of headers, so broken code inside one member does
 //! not hide the others.
 
-mod closures;
 mod declarations;
 mod interest;
 
@@ -13,7 +12,6 @@ use crate::lexer::{self, Token};
 use crate::outline::Outline;
 
 pub(crate) use declarations::MAX_SCOPES;
-pub use interest::{COLLECTION_MUTATORS, DISPOSERS};
 
 /// `inactive` has, for each set of `#if` symbols, the ranges of text that it leaves out.
 pub(crate) fn outline(text: &str, tokens: &mut [Token], inactive: &[Vec<Span>]) -> Outline {
