@@ -184,7 +184,7 @@ impl<'a> Report<'a> {
             (self.suppressed(), format!("{} suppressed", self.suppressed())),
             (run.baselined, format!("{} in the baseline", run.baselined)),
             (unused, count(unused, "unused suppression")),
-            (unparsed, format!("{} passed over", count(unparsed, "member"))),
+            (unparsed, format!("{} passed over", count(unparsed, "place"))),
             (run.generated, format!("{} skipped", count(run.generated, "generated file"))),
             (run.excluded, format!("{} excluded by settings", count(run.excluded, "file"))),
         ];

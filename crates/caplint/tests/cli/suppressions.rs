@@ -143,5 +143,5 @@ fn suppressions_that_silence_nothing_can_be_listed() {
     assert_eq!(sandbox.run("check --unused-suppressions --ignore CAP001").status, 0);
 
     sandbox.write("B.cs", above("#pragma warning disable CAP001").replace("(i));", "(i +));"));
-    sandbox.run("check --unused-suppressions --ignore CAP000").assert(0, "1 member passed over");
+    sandbox.run("check --unused-suppressions --ignore CAP000").assert(0, "1 place passed over");
 }

@@ -102,7 +102,7 @@ fn it_is_a_warning_like_any_other() {
         output.assert(1, "1 finding");
         assert!(output.stdout.contains("expected an expression"), "{format}");
     }
-    sandbox.run("check --ignore CAP000").assert(0, "1 member passed over");
+    sandbox.run("check --ignore CAP000").assert(0, "1 place passed over");
     sandbox.write(".editorconfig", "[*.cs]\ndotnet_diagnostic.CAP000.severity = error\n");
     assert_eq!(sandbox.each("severity", ""), ["error"]);
     sandbox.write("caplint.toml", "exclude = [\"A.cs\"]\n");
