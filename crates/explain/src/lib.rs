@@ -6,12 +6,16 @@ mod glance;
 mod heap;
 mod method;
 
+use std::collections::BTreeSet;
+
 use caplint_analysis::{Analysis, Bodies, Body, Session};
 use caplint_flow::Confidence;
-use caplint_rules::{Checker, Options, Skipped};
+use caplint_lowering::Lowered;
+use caplint_rules::{Checker, Finding, Options, Skipped};
 use caplint_semantic::{FileId, MemberId, Project};
-use caplint_syntax::outline::{Interest, MemberKind};
+use caplint_syntax::outline::{Interest, Member, MemberKind};
 use caplint_syntax::{LineIndex, Span};
+use rustc_hash::FxHashSet;
 
 pub use caplint_lowering::Build;
 pub use glance::{Glance, glance};
@@ -24,7 +28,7 @@ pub enum Selection<'a> {
     /// The members that overlap this text.
     Touching(Span),
     /// Members by their index in the outline, which a fix does not change.
-    Members(&'a [u32]),
+    Members(&'a BTreeSet<u32>),
 }
 
 pub struct Explanation {
@@ -46,32 +50,36 @@ pub fn explain(
     let analyses: Vec<_> = parsed.iter().map(|body| Analysis::new(&session, body)).collect();
     let resolvers: Vec<_> = analyses.iter().map(|analysis| &analysis.resolver).collect();
     let lines = LineIndex::new(project.file(file).text());
-    let findings = Checker::new(project, options).check_file(file).findings;
-
-    let mut methods = Vec::new();
     let lowering = caplint_lowering::Options { build, legacy_foreach: options.legacy_foreach };
-    for lowered in caplint_lowering::lower(&resolvers, lowering) {
-        let id = lowered.resolver.member.id;
-        let analysis = &analyses[parsed.partition_point(|body| body.member.id < id)];
-        let spans = method::spans(&lowered);
-        if selection.has(project, id, &spans) {
-            methods.push(Method::new(&lowered, analysis, &lines, &findings));
-        }
-    }
+    let mut selected = caplint_lowering::lower(&resolvers, lowering);
+    selected.retain(|own| selection.has(project, own.resolver.member.id, &method::spans(own)));
+    let findings = findings(project, file, options, &selected);
+    let method = |lowered: &Lowered| {
+        let at = parsed.partition_point(|body| body.member.id < lowered.resolver.member.id);
+        Method::new(lowered, &analyses[at], &lines, &findings)
+    };
+    let methods = selected.iter().map(method).collect();
     Explanation { methods, skipped }
 }
 
-/// Whether a finding in the selection, or the lack of one, rests on a callee whose source is not in the project.
-pub fn rests_on_unknown_callees(
+/// Those of the members that these methods are made from, in order.
+fn findings(
     project: &Project,
     file: FileId,
     options: &Options,
-    methods: &[Method],
-) -> bool {
-    let options = Options { pedantic: true, ..options.clone() };
-    let findings = Checker::new(project, &options).check_file(file).findings;
-    let mut unsure = findings.iter().filter(|finding| finding.confidence != Confidence::Certain);
-    unsure.any(|finding| methods.iter().any(|method| method.span.contains(finding.primary.span)))
+    methods: &[Lowered],
+) -> Vec<Finding> {
+    let members = || methods.iter().map(|method| project.member(method.resolver.member.id));
+    // Every `#if` reading of a member has its name in the same place.
+    let names: FxHashSet<_> = members().map(|member| member.name).collect();
+    let primary = members().filter(|member| member.kind == MemberKind::PrimaryConstructor);
+    let initialised: FxHashSet<_> = primary.map(|constructor| constructor.owner).collect();
+    let is_wanted = |member: &Member| {
+        names.contains(&member.name)
+            || matches!(member.kind, MemberKind::Field | MemberKind::Property)
+                && initialised.contains(&member.owner)
+    };
+    Checker::new(project, options).check_members(file, is_wanted).findings
 }
 
 impl Selection<'_> {

@@ -63,13 +63,18 @@ impl<'a> Checker<'a> {
     }
 
     pub fn check_file(&self, file: FileId) -> FileReport {
+        self.check_members(file, |_| true)
+    }
+
+    pub fn check_members(&self, file: FileId, is_wanted: impl Fn(&Member) -> bool) -> FileReport {
         let project = self.bodies.project;
         let threshold =
             if self.options.pedantic { Confidence::Possible } else { Confidence::Likely };
         let session = Session::new(&self.bodies, &self.options.table, threshold);
         let mut report = FileReport::default();
         let mut unchecked = Unchecked::in_file(project, file);
-        for id in project.members_in(file).filter(|&id| self.options.selects(project.member(id))) {
+        let is_checked = |member| self.options.selects(member) && is_wanted(member);
+        for id in project.members_in(file).filter(|&id| is_checked(project.member(id))) {
             match self.bodies.parse(id) {
                 Ok(body) => {
                     let analysis = Analysis::new(&session, &body);

@@ -13,7 +13,6 @@ mod git;
 mod live;
 mod metadata;
 mod msbuild;
-mod nearby;
 pub mod paths;
 mod problem;
 pub mod read;

@@ -4,7 +4,7 @@ use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
-use caplint_explain::{Build, Explanation, Selection, explain, rests_on_unknown_callees};
+use caplint_explain::{Build, Explanation, Selection, explain};
 use caplint_rules::{apply_edits, merge_fixes};
 use caplint_syntax::{Language, LineIndex};
 use caplint_workspace::{Analysis, Level, Overrides, Workspace, paths, read};
@@ -23,20 +23,15 @@ pub struct Arguments {
     /// Treat a foreach variable as shared by all iterations, as compilers before C# 5 did
     #[arg(long)]
     legacy_foreach: bool,
-    /// In a large repository, read every file, not only those named after a type that this one mentions
-    #[arg(long)]
-    whole_project: bool,
     /// How to print the explanation
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
 
-/// The file, in as much of its project as is read.
+/// The file, in its project.
 struct Subject<'a> {
     workspace: &'a mut Workspace,
     path: &'a Path,
-    /// `None` stands for the whole project.
-    files: Option<Vec<PathBuf>>,
     build: Build,
 }
 
@@ -63,13 +58,8 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
     };
 
     workspace.set_text(&path, text.clone()).map_err(terminal::failure)?;
-    let files = if arguments.whole_project {
-        None
-    } else {
-        workspace.nearby(&path).map_err(terminal::failure)?
-    };
     let build = if arguments.debug { Build::Debug } else { Build::Optimised };
-    let mut subject = Subject { workspace: &mut workspace, path: &path, files, build };
+    let mut subject = Subject { workspace: &mut workspace, path: &path, build };
     let Explanation { methods, skipped } = subject.explain(selection)?;
 
     let lines = LineIndex::new(&text);
@@ -89,8 +79,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
     }
     let before = Version { text, methods };
     let after = subject.fixed(&before)?;
-    let document =
-        Document { path: shown, build, is_partial: subject.files.is_some(), before, after };
+    let document = Document { path: shown, build, before, after };
     terminal::print(|out| document.write(arguments.format, out))?;
     Ok(if skipped.is_empty() { Status::Clean } else { Status::Failure })
 }
@@ -105,23 +94,12 @@ fn split(place: &Path) -> (PathBuf, Option<u32>) {
 }
 
 impl Subject<'_> {
-    /// Reads the whole project after all if a finding may depend on it.
     fn explain(&mut self, selection: Selection) -> anyhow::Result<Explanation> {
-        let (build, is_partial) = (self.build, self.files.is_some());
+        let build = self.build;
         let work = |Analysis { project, file, options, .. }: Analysis| {
-            let explanation = explain(project, file, options, selection, build);
-            let lacks = is_partial
-                && rests_on_unknown_callees(project, file, options, &explanation.methods);
-            (!lacks).then_some(explanation)
+            explain(project, file, options, selection, build)
         };
-        let outcome = match &self.files {
-            Some(files) => self.workspace.analyse_among(self.path, files, work),
-            None => self.workspace.analyse(self.path, work),
-        };
-        outcome.map_err(terminal::failure)?.map(Ok).unwrap_or_else(|| {
-            self.files = None;
-            self.explain(selection)
-        })
+        self.workspace.analyse(self.path, work).map_err(terminal::failure)
     }
 
     /// The methods that have a fix, with all their fixes applied. The file on disk is left alone.
@@ -135,7 +113,7 @@ impl Subject<'_> {
         self.workspace.set_text(self.path, text.clone()).map_err(terminal::failure)?;
         let repaired =
             before.methods.iter().filter(|method| method.findings.iter().any(|f| f.fix.is_some()));
-        let members: Vec<_> = repaired.map(|method| method.key.0).collect();
+        let members = repaired.map(|method| method.key.0).collect();
         Ok(Version { methods: self.explain(Selection::Members(&members))?.methods, text })
     }
 }

@@ -6,7 +6,7 @@ use caplint_explain::{Class, Heap, Method};
 use caplint_syntax::LineIndex;
 use maud::{Markup, html};
 
-use super::{Document, PARTIAL, allocation, children, declaration, diagram, facts, fix_titles};
+use super::{Document, allocation, children, declaration, diagram, facts, fix_titles};
 use crate::html::{Mark, Role, listing, phrase, write_page};
 use crate::report::count;
 use crate::terminal::{printable, printable_code};
@@ -18,7 +18,7 @@ pub(super) fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> 
     let body = html! {
         header {
             h1 { (printable(&title)) }
-            p.faint { "As the C# compiler converts them in the " (document.build_name()) " build. " @if document.is_partial { (phrase(PARTIAL)) } }
+            p.faint { "As the C# compiler converts them in the " (document.build_name()) " build." }
         }
         @if methods.len() > 1 {
             nav aria-label="Methods" { ul {

@@ -13,7 +13,6 @@ use crate::report::write_json;
 struct Root<'a> {
     path: &'a str,
     build: &'a str,
-    whole_project: bool,
     closures: Vec<&'a Closure>,
     classes: Vec<Class>,
     methods: Vec<Entry<'a>>,
@@ -53,7 +52,6 @@ pub(super) fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> 
     let root = Root {
         path: &document.path,
         build: document.build_name(),
-        whole_project: !document.is_partial,
         closures,
         classes: classes(&document.before.methods),
         methods: methods.iter().copied().map(entry).collect(),

@@ -23,8 +23,6 @@ pub enum Format {
 pub struct Document {
     pub path: String,
     pub build: Build,
-    /// Only some files of the project were read.
-    pub is_partial: bool,
     pub before: Version,
     /// Only the methods that have a fix.
     pub after: Version,
@@ -35,8 +33,6 @@ pub struct Version {
     pub text: String,
     pub methods: Vec<Method>,
 }
-
-const PARTIAL: &str = "Only the files named after a type that this one mentions were read. `--whole-project` reads them all.";
 
 impl Document {
     pub fn write(&self, format: Format, out: &mut dyn Write) -> io::Result<()> {

@@ -6,7 +6,7 @@ use caplint_explain::{Class, Method};
 use caplint_syntax::LineIndex;
 use clap::builder::styling::Style;
 
-use super::{Document, PARTIAL, allocation, children, declaration, facts, fix_titles};
+use super::{Document, allocation, children, declaration, facts, fix_titles};
 use crate::terminal::{self, printable, printable_code};
 
 pub(super) fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
@@ -35,9 +35,6 @@ pub(super) fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> 
             ))?;
             page.method(fixed, &fixed_lines)?;
         }
-    }
-    if document.is_partial && !document.before.methods.is_empty() {
-        writeln!(page.out, "\n{PARTIAL}")?;
     }
     Ok(())
 }

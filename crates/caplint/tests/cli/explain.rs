@@ -174,24 +174,29 @@ fn what_the_source_does_not_tell_is_said() {
 }
 
 #[test]
-fn a_large_repository_is_read_whole_only_when_a_finding_needs_it() {
+fn the_whole_project_is_read_as_for_check() {
     let derived = "class Derived : Middle { System.Func<int> M(int a) => () => a + Count.Value; }";
     let sandbox = Sandbox::with(&[
         (".git/HEAD", ""),
         ("Caller.cs", CALLER),
         ("Oddly named.cs", KEEPS),
         ("Derived.cs", derived),
-        ("Middle.cs", "class Middle : Top { }"),
-        ("Top.cs", "class Top { protected int? Count; }"),
+        ("Bases.cs", "class Middle : Top { } class Top { protected int? Count; }"),
     ]);
     (0..300).for_each(|index| sandbox.write(&format!("Filler{index}.cs"), ""));
-    let quick = sandbox.run("explain Derived.cs --format json").json();
-    assert_eq!(
-        (&quick["whole_project"], &quick["classes"][0]["fields"]),
-        (&json!(false), &json!(["a", "<>4__this"]))
-    );
-    let thorough = sandbox.run("explain Caller.cs --format json").json();
-    assert_eq!(each(&thorough["methods"][0]["findings"], "rule"), ["CAP001"]);
+    let derived = sandbox.run("explain Derived.cs --format json").json();
+    assert_eq!(derived["classes"][0]["fields"], json!(["a", "<>4__this"]));
+    let explained = &sandbox.run("explain Caller.cs --format json").json()["methods"][0];
+    assert_eq!(each(&explained["findings"], "rule"), ["CAP001"]);
+    let checked = sandbox.check("Caller.cs");
+    assert_eq!(each(&explained["findings"], "message"), each(&checked["findings"], "message"));
+}
+
+#[test]
+fn a_primary_constructor_has_the_findings_of_its_initialisers() {
+    let code = "class C(List<Action> all) {\nAction fill = () => { for (var i = 0; i < 3; i++) all.Add(() => F(i)); };\n}";
+    let output = Sandbox::with(&[("A.cs", code)]).run("explain A.cs:1 --format json");
+    assert_eq!(each(&output.json()["methods"][0]["findings"], "rule"), ["CAP001"]);
 }
 
 #[test]
