@@ -10,6 +10,7 @@ mod effects;
 mod evidence;
 mod graph;
 mod life;
+mod print;
 mod shape;
 mod shortcuts;
 mod summary;

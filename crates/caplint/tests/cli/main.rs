@@ -9,6 +9,7 @@ mod explain;
 mod fix;
 mod git;
 mod input;
+mod messages;
 mod output;
 mod projects;
 mod razor;
