@@ -109,6 +109,26 @@ impl Analysis<'_> {
         uses.any(|mention| self.change(variable, mention.expression).0.is_write())
     }
 
+    /// Whether a statement may write or dispose the variable with no mention that says so: a `using`,
+    /// a `goto` back over its declaration, or a `foreach` as the older compilers had it.
+    pub fn changes_implicitly(&self, variable: VariableId) -> bool {
+        let (tree, declared) = (self.tree, &self.bindings[variable]);
+        let names = |resource: StatementId| {
+            declared.statement == Some(resource)
+                || declared
+                    .uses
+                    .iter()
+                    .any(|u| self.bindings.statement(u.expression) == Some(resource))
+        };
+        declared.kind == VariableKind::Foreach && self.session.bodies.legacy_foreach
+            || matches!(
+                declared.statement.map(|id| &tree[id].kind),
+                Some(Stmt::Local { kind: LocalKind::Using | LocalKind::AwaitUsing, .. })
+            )
+            || self.bindings.resources.iter().copied().any(names)
+            || self.bindings.has_label
+    }
+
     /// What the mention `name` does to its variable, and the expression that does it.
     pub fn change(&self, variable: VariableId, name: ExprId) -> (Change, ExprId) {
         let (access, by) = access(self.resolver.member, name);

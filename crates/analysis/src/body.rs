@@ -13,21 +13,25 @@ use crate::session::Answers;
 
 pub struct Body {
     pub member: BoundMember,
-    dialect: Dialect,
+    is_static: bool,
+    legacy_foreach: bool,
+    dialect: OnceLock<Dialect>,
     graphs: Vec<OnceLock<Graph>>,
 }
 
 impl Body {
     pub fn graph(&self, function: FunctionId) -> &Graph {
-        self.graphs[function.index()]
-            .get_or_init(|| lower::function(&self.member, function, &self.dialect))
+        let dialect = || Dialect::new(&self.member, self.is_static, self.legacy_foreach);
+        self.graphs[function.index()].get_or_init(|| {
+            lower::function(&self.member, function, self.dialect.get_or_init(dialect))
+        })
     }
 }
 
 /// The bodies of a project's members.
 pub struct Bodies<'a> {
     pub project: &'a Project,
-    legacy_foreach: bool,
+    pub(crate) legacy_foreach: bool,
     callees: Mutex<FxHashMap<MemberId, Option<Arc<Body>>>>,
     pub(crate) answers: Answers,
 }
@@ -40,9 +44,9 @@ impl<'a> Bodies<'a> {
 
     pub fn parse(&self, id: MemberId) -> Result<Body, ParseError> {
         let member = BoundMember::new(self.project, id)?;
-        let dialect = Dialect::new(&member, self.project.member(id).is_static, self.legacy_foreach);
+        let (is_static, legacy_foreach) = (self.project.member(id).is_static, self.legacy_foreach);
         let graphs = member.tree.functions.iter().map(|_| OnceLock::new()).collect();
-        Ok(Body { member, dialect, graphs })
+        Ok(Body { member, is_static, legacy_foreach, dialect: OnceLock::new(), graphs })
     }
 
     /// The body of a callee. Only those are kept, since only those are asked for twice.

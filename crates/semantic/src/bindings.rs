@@ -59,6 +59,9 @@ pub struct Capture {
 #[derive(Debug, Default)]
 pub struct Bindings {
     pub variables: Vec<Variable>,
+    /// The header of each `using` or `fixed` statement.
+    pub resources: Vec<StatementId>,
+    pub has_label: bool,
     bindings: Vec<Option<Binding>>,
     parents: Vec<Option<ExprId>>,
     statements: Vec<Option<StatementId>>,
@@ -89,6 +92,8 @@ impl Bindings {
             project,
             result: Bindings {
                 variables: Vec::new(),
+                resources: Vec::new(),
+                has_label: false,
                 bindings: vec![None; tree.expressions.len()],
                 parents: vec![None; tree.expressions.len()],
                 statements: vec![None; tree.expressions.len()],
@@ -328,6 +333,7 @@ impl<'a> Binder<'a> {
             }
             Stmt::Using { resource: header, body, .. }
             | Stmt::Fixed { declaration: header, body } => {
+                self.result.resources.push(*header);
                 self.scope(|this| {
                     this.statement(*header);
                     this.embedded(*body);
@@ -344,7 +350,10 @@ impl<'a> Binder<'a> {
                 self.expression(*value);
             }
             Stmt::YieldBreak => self.facts().is_iterator = true,
-            Stmt::Labeled(_, statement) => self.statement(*statement),
+            Stmt::Labeled(_, statement) => {
+                self.result.has_label = true;
+                self.statement(*statement);
+            }
             Stmt::Return(None)
             | Stmt::Break(_)
             | Stmt::Continue(_)

@@ -10,6 +10,8 @@ mod modified_capture;
 mod racy_capture;
 pub(crate) mod unchecked_code;
 
+use caplint_analysis::Change;
+
 pub(crate) use self::lambda_unsubscribe::REMOVER;
 use crate::Rule;
 use crate::context::Context;
@@ -26,6 +28,11 @@ pub(crate) fn check(context: &mut Context) {
         }
     }
     for variable in context.captured() {
+        if variable.mentions.iter().all(|mention| mention.change == Change::None)
+            && !context.analysis.changes_implicitly(variable.id)
+        {
+            continue;
+        }
         // CAP002 leaves alone what CAP001 has found, so it needs that rule to have run.
         if context.wants(Rule::LoopCapture) || context.wants(Rule::ModifiedCapture) {
             loop_capture::check(context, &variable);

@@ -1,6 +1,6 @@
 //! The tokens of a whole file, in every `#if` branch at once.
 
-use super::{Kind, Token, Tokens};
+use super::{Kind, Token, batch};
 use crate::{LineIndex, Span};
 
 pub(crate) struct Lexed {
@@ -31,13 +31,10 @@ impl Lexed {
     ) -> Self {
         let mut lexed = Self { tokens: Vec::with_capacity(text.len() / 8), directives: Vec::new() };
         for piece in pieces {
-            for token in Tokens::new(text, piece) {
-                match token.kind {
-                    Kind::Comment => comments.push(token.span),
-                    Kind::Directive => lexed.directives.push(token.span),
-                    _ => lexed.tokens.push(token),
-                }
-            }
+            batch::lex(text, piece, &mut lexed.tokens, |trivia| match trivia.kind {
+                Kind::Comment => comments.push(trivia.span),
+                _ => lexed.directives.push(trivia.span),
+            });
         }
         lexed
     }

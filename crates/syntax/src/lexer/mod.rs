@@ -1,5 +1,6 @@
 //! Cuts C# into tokens. It never fails: what is not C# becomes a token that says so.
 
+mod batch;
 mod brackets;
 mod file;
 mod kind;
@@ -32,7 +33,7 @@ impl Token {
 type Lexer<'a> = logos::Lexer<'a, Kind>;
 
 /// The tokens of a piece of text, comments and directives among them.
-pub(crate) struct Tokens<'a> {
+struct Tokens<'a> {
     lexer: Lexer<'a>,
     /// The interpolated strings around the lexer's place, the innermost last.
     strings: Vec<Interpolation>,
@@ -42,10 +43,23 @@ pub(crate) struct Tokens<'a> {
 
 impl<'a> Tokens<'a> {
     /// Spans count from the start of `text`.
-    pub fn new(text: &'a str, span: Span) -> Self {
+    fn new(text: &'a str, span: Span) -> Self {
         let mut lexer = Kind::lexer(&text.as_bytes()[..span.end as usize]);
         lexer.bump(span.start as usize);
         Self { lexer, strings: Vec::new(), in_text: false }
+    }
+
+    /// Gives `keep` the first token from offset `at` on, or all those of an interpolated string, and
+    /// tells where they end. `at` is not before the lexer's place.
+    fn whole_token(&mut self, at: usize, mut keep: impl FnMut(Token)) -> usize {
+        self.lexer.bump(at - self.lexer.span().end);
+        while let Some(token) = self.next() {
+            keep(token);
+            if self.strings.is_empty() {
+                break;
+            }
+        }
+        self.lexer.span().end
     }
 
     fn next_in_string(&mut self) -> Option<Token> {
@@ -91,9 +105,8 @@ impl Iterator for Tokens<'_> {
 pub(crate) fn code(text: &str, pieces: impl IntoIterator<Item = Span>) -> Vec<Token> {
     let mut tokens = Vec::new();
     for piece in pieces {
-        tokens.reserve(piece.range().len() / 6);
-        let is_code = |token: &Token| !matches!(token.kind, Kind::Comment | Kind::Directive);
-        tokens.extend(Tokens::new(text, piece).filter(is_code));
+        tokens.reserve(piece.range().len() / 4);
+        batch::lex(text, piece, &mut tokens, |_| {});
     }
     pair(text, &mut tokens);
     tokens
@@ -101,12 +114,11 @@ pub(crate) fn code(text: &str, pieces: impl IntoIterator<Item = Span>) -> Vec<To
 
 /// The first token from offset `at` on, comments included. An interpolated string is one token.
 pub(crate) fn token_at(text: &str, at: usize) -> Option<Token> {
-    let mut tokens = Tokens::new(text, (at..text.len()).into());
-    let mut first = tokens.next()?;
-    while !tokens.strings.is_empty() {
-        first.span.end = tokens.next()?.span.end;
-    }
-    Some(first)
+    let mut first = None;
+    let end = Tokens::new(text, (at..text.len()).into()).whole_token(at, |token| {
+        first.get_or_insert(token);
+    });
+    first.map(|first| Token::new(first.kind, first.span.start as usize..end))
 }
 
 #[cfg(test)]

@@ -49,15 +49,27 @@ impl<'a> Body<'a> {
     }
 
     /// If a closure may start at `at`, the token after its parameters. The arm of a `switch` looks the same.
-    #[inline]
+    #[inline(always)]
     fn closure_at(&self, at: usize) -> Option<usize> {
         let (code, token) = (self.code, self.code.tokens[at]);
-        let next = match token.kind {
-            Kind::Word => at + 1,
-            Kind::OpenParen => code.after(at),
-            _ => return None,
-        };
-        let is_closure = match code.kind(next) {
+        let next = code.after(at);
+        let (length, follower) = (token.span.range().len(), code.kind(next));
+        // Nearly every token fails this test, which has no branch to guess wrong.
+        let may_be_keyword = (token.kind == Kind::Word)
+            & ((length == 4) | (length == 8))
+            & matches!(code.text.as_bytes().get(token.span.start as usize), Some(b'f' | b'd'));
+        let may_be_list =
+            (token.kind == Kind::OpenParen) & matches!(follower, Kind::OpenBrace | Kind::Word);
+        (may_be_keyword | may_be_list | (follower == Kind::Arrow))
+            .then_some(next)
+            .filter(|&next| self.is_closure(at, next))
+    }
+
+    #[inline(never)]
+    fn is_closure(&self, at: usize, next: usize) -> bool {
+        let (code, token) = (self.code, self.code.tokens[at]);
+        match code.kind(next) {
+            _ if !matches!(token.kind, Kind::Word | Kind::OpenParen) => false,
             _ if next == self.body => false,
             Kind::Arrow => !self.is_accessor(at),
             Kind::Word if token.kind == Kind::OpenParen => {
@@ -65,12 +77,10 @@ impl<'a> Body<'a> {
             }
             Kind::OpenBrace if token.kind == Kind::OpenParen => self.names_function(at),
             Kind::Word | Kind::OpenParen | Kind::OpenBrace => {
-                let word = code.text.as_bytes().get(token.span.range());
-                matches!(word, Some(b"delegate" | b"from"))
+                matches!(code.word(at), "delegate" | "from")
             }
             _ => false,
-        };
-        is_closure.then_some(next)
+        }
     }
 
     /// In `{ get => a; set => a = value; }`.
