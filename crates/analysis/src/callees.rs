@@ -1,9 +1,9 @@
 //! Tells a flow graph what each of its calls does with a holder.
 
 use caplint_flow::*;
-use caplint_semantic::{Binding, Call, Callee, Method, Receiver};
+use caplint_semantic::{Binding, Call, Callee, Method};
+use caplint_syntax::Name;
 use caplint_syntax::ast::*;
-use caplint_syntax::{Name, Passing};
 
 use crate::{Analysis, DISPOSERS};
 
@@ -103,32 +103,7 @@ impl Callees for Analysis<'_> {
 impl Analysis<'_> {
     fn call_effects(&self, id: ExprId, call: &Call, role: Role, shape: Shape) -> Effects {
         let evidence = self.evidence(id, call, role);
-        let behave = |mut behaviour: Behaviour| {
-            if behaviour == Behaviour::Chooses && self.is_checked_timeout(id) {
-                behaviour = Behaviour::Combines;
-            }
-            let mut effects = behaviour.effects(role, shape, &|element| self.callback(id, element));
-            let is_threaded = effects.iter().any(|effect| effect.why.hold == Hold::Threaded);
-            if is_threaded && self.has_own_scheduler(id) {
-                effects
-                    .iter_mut()
-                    .filter(|effect| effect.why.hold == Hold::Threaded)
-                    .for_each(|effect| effect.why.hold = Hold::Queued);
-            }
-            if let Some(out) = self.arguments(id).iter().position(|a| a.passing == Passing::Out) {
-                // `TryPeek(out var item)` and `TryRemove(key, out var value)` differ in its place.
-                for effect in
-                    effects.iter_mut().filter(|e| matches!(e.kind, EffectKind::Assigned(..)))
-                {
-                    effect.move_store(|_| Place::Role(Role::Argument(out as u32)));
-                }
-            }
-            if behaviour == Behaviour::Keeps && evidence.is_constructor {
-                // A timer fires whether or not anything refers to it.
-                effects.iter_mut().for_each(|effect| effect.move_store(|_| Place::World));
-            }
-            effects
-        };
+        let behave = |behaviour| self.behave(id, call, behaviour, role, shape);
         if let Some(behaviour) = self.declared_behaviour(call, role) {
             return behave(behaviour);
         }
@@ -174,29 +149,6 @@ impl Analysis<'_> {
             .unwrap_or_else(|| evidence.effects(role, shape))
     }
 
-    fn evidence<'c>(&self, id: ExprId, call: &'c Call, role: Role) -> Evidence<'c> {
-        let is_statement =
-            |s: StatementId| matches!(self.tree[s].kind, Stmt::Expression(value) if value == id);
-        let label = match role {
-            Role::Argument(index) => self.arguments(id)[index as usize].name.as_deref(),
-            Role::Receiver => None,
-        };
-        Evidence {
-            configures: self
-                .lambda_argument(id, role)
-                .is_some_and(|lambda| self.sets_members_of_parameter(lambda)),
-            is_callback: label.is_some_and(|label| {
-                let event = label
-                    .strip_prefix("on")
-                    .is_some_and(|rest| rest.starts_with(char::is_uppercase));
-                event || label.ends_with("allback")
-            }),
-            name: &call.name,
-            is_constructor: matches!(call.receiver, Receiver::New(_)),
-            result_is_used: !self.bindings.statement(id).is_some_and(is_statement),
-        }
-    }
-
     pub(crate) fn arguments(&self, id: ExprId) -> &[Argument] {
         match &self.tree[id].kind {
             Expr::Call { arguments, .. } | Expr::New { arguments, .. } => arguments,
@@ -204,85 +156,10 @@ impl Analysis<'_> {
         }
     }
 
-    fn lambda_argument(&self, id: ExprId, role: Role) -> Option<FunctionId> {
+    pub(crate) fn lambda_argument(&self, id: ExprId, role: Role) -> Option<FunctionId> {
         let Role::Argument(index) = role else { return None };
         let value = self.arguments(id)[index as usize].value;
         if let Expr::Lambda(function) = self.tree[value].kind { Some(function) } else { None }
-    }
-
-    fn sets_members_of_parameter(&self, lambda: FunctionId) -> bool {
-        let [parameter] = self.tree[lambda].parameters[..] else { return false };
-        let mut uses = self
-            .bindings
-            .variable(parameter.declaration)
-            .into_iter()
-            .flat_map(|variable| &self.bindings[variable].uses);
-        uses.any(|mention| {
-            crate::accesses::access(self.resolver.member, mention.expression).0
-                == Access::WriteField
-        })
-    }
-
-    /// What the team's table or an `[InstantHandle]` says.
-    fn declared_behaviour(&self, call: &Call, role: Role) -> Option<Behaviour> {
-        let project = self.resolver.project;
-        let method = if let Callee::Method(method) = &call.callee { Some(method) } else { None };
-        let table = self.session.table;
-        if !table.is_empty() {
-            let owner = method.and_then(|method| project.owner(method.member));
-            let mut types = (call.receiver.ty().map(|ty| &ty.name).into_iter())
-                .chain(owner.map(|owner| &project.declaration(owner).name))
-                .chain(&call.library_types);
-            let name = table_name(call);
-            if let Some(behaviour) =
-                types.find_map(|ty| table.of_type(ty, name)).or(table.of_any_type(name))
-            {
-                return Some(behaviour);
-            }
-        }
-        let Slot::Argument(index) = callee_slot(method?, role) else { return None };
-        let parameter = project.signature(method?.member).parameters.get(index as usize)?;
-        let mark = parameter.attributes.iter().find(|mark| mark.name == "InstantHandle")?;
-        Some(if mark.flags.iter().any(|flag| flag == "RequireAwait") {
-            Behaviour::Awaits
-        } else {
-            Behaviour::Runs
-        })
-    }
-
-    /// What the bundled table lists for the receiver's type, or for any type.
-    pub(crate) fn listed_behaviour(&self, call: &Call) -> Option<Behaviour> {
-        let (table, name) = (Table::bundled(), table_name(call));
-        let types = call.receiver.ty().map(|ty| &ty.name).into_iter().chain(&call.library_types);
-        let typed = || types.clone().find_map(|ty| table.of_type(ty, name));
-        match call.receiver {
-            Receiver::New(_) => typed(),
-            // The `Select` of `text.Select(…)` is not among "every method" of a string.
-            Receiver::Value(..) => (types.clone().find_map(|ty| table.naming(ty, name)))
-                .or_else(|| table.of_any_type(name))
-                .or_else(typed),
-            _ => typed().or_else(|| table.of_any_type(name)),
-        }
-    }
-
-    fn library_behaviour(&self, call: &Call) -> Option<Behaviour> {
-        self.listed_behaviour(call).or_else(|| match call.receiver {
-            Receiver::New(_) | Receiver::Static(_) => None,
-            _ => self.fluent_behaviour(call).or_else(|| Table::bundled().by_name(&call.name)),
-        })
-    }
-
-    /// A chain such as `Policy.Handle<T>().Retry(…)` stays within the library that it starts in.
-    fn fluent_behaviour(&self, call: &Call) -> Option<Behaviour> {
-        let earlier = |call: &Call| match call.receiver {
-            Receiver::Value(target, None) => {
-                let value = self.bindings.variable(target).and_then(|id| self.bindings[id].value);
-                Some(self.resolver.call(value.unwrap_or(target)))
-            }
-            _ => None,
-        };
-        let first = std::iter::successors(earlier(call), |call| earlier(call)).take(16).last()?;
-        first.library_types.iter().find_map(|ty| Table::bundled().naming(ty, &call.name))
     }
 
     /// A delegate is invoked: the holder itself, or the one in the field that the call names.
@@ -331,7 +208,7 @@ impl Analysis<'_> {
     }
 
     /// What the functions among a call's arguments do with an element.
-    fn callback(&self, id: ExprId, element: Shape) -> Option<Effects> {
+    pub(crate) fn callback(&self, id: ExprId, element: Shape) -> Option<Effects> {
         let arguments = self.arguments(id).iter();
         let mut functions =
             arguments.filter_map(|argument| self.function_of(argument.value)).peekable();
@@ -413,10 +290,6 @@ impl Analysis<'_> {
         }
         (!summaries.is_empty()).then_some(effects)
     }
-}
-
-pub(crate) fn table_name(call: &Call) -> &str {
-    if matches!(call.receiver, Receiver::New(_)) { "new" } else { &call.name }
 }
 
 pub(crate) fn callee_slot(method: &Method, role: Role) -> Slot {

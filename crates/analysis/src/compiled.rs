@@ -118,7 +118,7 @@ impl Analysis<'_> {
 }
 
 fn generated_behaviour(call: &Call) -> Option<Behaviour> {
-    let name = crate::callees::table_name(call);
+    let name = crate::library::table_name(call);
     call.library_types.iter().find_map(|ty| assembly::runtime_table().of_type(ty, name))
 }
 

@@ -9,6 +9,7 @@ mod callees;
 mod closures;
 mod compiled;
 mod counters;
+mod library;
 mod lower;
 mod member;
 mod memo;

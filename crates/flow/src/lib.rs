@@ -8,6 +8,7 @@ mod aliases;
 mod behaviour;
 mod effects;
 mod evidence;
+mod facts;
 mod graph;
 mod life;
 mod print;
@@ -22,6 +23,7 @@ pub use effects::{
     Callees, Cause, Confidence, Effect, EffectKind, Effects, Hold, Manner, Place, Role, Why,
 };
 pub use evidence::Evidence;
+pub use facts::{Fact, Facts, Trait};
 pub use graph::{Access, Flavor, Graph, Instruction, Node, NodeId, Site, Slot, Storing};
 pub use life::{Life, Next, Signals, Step};
 pub use shape::{Core, Field, Layer, Shape};

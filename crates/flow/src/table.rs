@@ -6,34 +6,65 @@ use std::sync::LazyLock;
 use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
+use serde::de::IntoDeserializer;
+use serde::de::value::Error;
 
-use crate::Behaviour;
+use crate::{Behaviour, Fact, Facts, Trait};
 
-/// As it is written: for some type names, for each behaviour, some method names.
-type Written = BTreeMap<String, BTreeMap<Behaviour, String>>;
+/// As it is written: for some type names, under each key, some method names.
+type Written = BTreeMap<String, BTreeMap<Key, String>>;
 
 /// Stands for any type, and marks extension methods and names that tell their library by themselves.
 const ANY: &str = "*";
 
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(from = "Written")]
-pub struct Table {
-    types: FxHashMap<CompactString, FxHashMap<CompactString, Behaviour>>,
+#[derive(PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(try_from = "String")]
+enum Key {
+    Behaviour(Behaviour),
+    Fact(Fact),
+    Is,
 }
 
-impl From<Written> for Table {
-    fn from(written: Written) -> Self {
+impl TryFrom<String> for Key {
+    type Error = Error;
+
+    fn try_from(key: String) -> Result<Self, Error> {
+        match word(&key) {
+            _ if key == "is" => Ok(Self::Is),
+            Ok(fact) => Ok(Self::Fact(fact)),
+            Err(_) => word(&key).map(Self::Behaviour),
+        }
+    }
+}
+
+fn word<'a, T: Deserialize<'a>>(written: &'a str) -> Result<T, Error> {
+    T::deserialize(written.into_deserializer())
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(try_from = "Written")]
+pub struct Table {
+    types: FxHashMap<CompactString, FxHashMap<CompactString, Behaviour>>,
+    facts: FxHashMap<CompactString, FxHashMap<CompactString, Facts>>,
+    /// For each name, the facts of all the members that have it.
+    facts_by_name: FxHashMap<CompactString, Facts>,
+    traits: FxHashMap<CompactString, Vec<Trait>>,
+}
+
+impl TryFrom<Written> for Table {
+    type Error = Error;
+
+    fn try_from(written: Written) -> Result<Self, Error> {
         let mut table = Table::default();
-        for (types, behaviours) in &written {
+        for (types, entries) in &written {
             for ty in types.split_whitespace() {
-                let methods =
-                    table.types.entry(ty.rsplit('.').next().unwrap_or(ty).into()).or_default();
-                for (&behaviour, names) in behaviours {
-                    methods.extend(names.split_whitespace().map(|name| (name.into(), behaviour)));
+                let ty = ty.rsplit('.').next().unwrap_or(ty);
+                for (key, names) in entries {
+                    names.split_whitespace().try_for_each(|name| table.add(ty, key, name))?;
                 }
             }
         }
-        table
+        Ok(table)
     }
 }
 
@@ -49,12 +80,48 @@ impl Table {
         toml::from_str(text).expect("a built-in table is valid")
     }
 
+    fn add(&mut self, ty: &str, key: &Key, name: &str) -> Result<(), Error> {
+        match *key {
+            Key::Behaviour(behaviour) => {
+                self.types.entry(ty.into()).or_default().insert(name.into(), behaviour);
+            }
+            Key::Fact(fact) => {
+                let own = self.facts.entry(ty.into()).or_default().entry(name.into()).or_default();
+                for facts in [own, self.facts_by_name.entry(name.into()).or_default()] {
+                    *facts = facts.and(fact);
+                }
+            }
+            Key::Is => self.traits.entry(ty.into()).or_default().push(word(name)?),
+        }
+        Ok(())
+    }
+
+    /// What a member of this very type does to objects.
+    pub fn facts(&self, ty: &str, member: &str) -> Facts {
+        let members = self.facts.get(ty);
+        members.and_then(|all| all.get(member).or(all.get(ANY))).copied().unwrap_or_default()
+    }
+
+    /// What a member of this name does on a value of any type.
+    pub fn facts_of_any_type(&self, member: &str) -> Facts {
+        self.facts(ANY, member)
+    }
+
+    /// What any member of this name does, in whichever type. It spares most calls the search for their type.
+    pub fn facts_by_name(&self, member: &str) -> Facts {
+        self.facts_by_name.get(member).copied().unwrap_or_default()
+    }
+
+    pub fn is(&self, ty: &str, wanted: Trait) -> bool {
+        self.traits.get(ty).is_some_and(|traits| traits.contains(&wanted))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.types.is_empty()
     }
 
     pub fn has_type(&self, name: &str) -> bool {
-        self.types.contains_key(name)
+        self.types.contains_key(name) || self.facts.contains_key(name)
     }
 
     /// The entry for a method of this very type. A constructor is named `new`.
