@@ -24,7 +24,7 @@ pub struct Surveyed<'a> {
 /// What the methods of .NET and ASP.NET Core do that the hand-kept table does not list.
 pub fn runtime_table() -> &'static Table {
     static TABLE: LazyLock<Table> =
-        LazyLock::new(|| Table::built_in(include_str!("../runtime.toml")));
+        LazyLock::new(|| Table::built_in(&[include_str!("../runtime.toml")]));
     &TABLE
 }
 

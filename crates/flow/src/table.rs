@@ -56,28 +56,55 @@ impl TryFrom<Written> for Table {
 
     fn try_from(written: Written) -> Result<Self, Error> {
         let mut table = Table::default();
-        for (types, entries) in &written {
-            for ty in types.split_whitespace() {
-                let ty = ty.rsplit('.').next().unwrap_or(ty);
-                for (key, names) in entries {
-                    names.split_whitespace().try_for_each(|name| table.add(ty, key, name))?;
-                }
-            }
-        }
+        table.extend(&written)?;
         Ok(table)
     }
 }
 
+/// A file for each ecosystem.
+const LIBRARIES: &[&str] = &[
+    include_str!("../libraries/aspnet.toml"),
+    include_str!("../libraries/base.toml"),
+    include_str!("../libraries/collections.toml"),
+    include_str!("../libraries/data.toml"),
+    include_str!("../libraries/desktop.toml"),
+    include_str!("../libraries/godot.toml"),
+    include_str!("../libraries/linq.toml"),
+    include_str!("../libraries/logging.toml"),
+    include_str!("../libraries/messaging.toml"),
+    include_str!("../libraries/reactive.toml"),
+    include_str!("../libraries/services.toml"),
+    include_str!("../libraries/testing.toml"),
+    include_str!("../libraries/threads.toml"),
+    include_str!("../libraries/unity.toml"),
+];
+
 impl Table {
+    fn extend(&mut self, written: &Written) -> Result<(), Error> {
+        for (types, entries) in written {
+            for ty in types.split_whitespace() {
+                let ty = ty.rsplit('.').next().unwrap_or(ty);
+                for (key, names) in entries {
+                    names.split_whitespace().try_for_each(|name| self.add(ty, key, name))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     pub fn bundled() -> &'static Table {
-        static BUNDLED: LazyLock<Table> =
-            LazyLock::new(|| Table::built_in(include_str!("../libraries.toml")));
+        static BUNDLED: LazyLock<Table> = LazyLock::new(|| Table::built_in(LIBRARIES));
         &BUNDLED
     }
 
     /// A table whose text is part of the program.
-    pub fn built_in(text: &'static str) -> Table {
-        toml::from_str(text).expect("a built-in table is valid")
+    pub fn built_in(texts: &[&'static str]) -> Table {
+        let mut table = Table::default();
+        for text in texts {
+            let written = toml::from_str(text).expect("a built-in table is TOML");
+            table.extend(&written).expect("a built-in table is valid");
+        }
+        table
     }
 
     fn add(&mut self, ty: &str, key: &Key, name: &str) -> Result<(), Error> {
