@@ -202,24 +202,6 @@ impl Resolver<'_> {
         self.best(methods.map(|id| (id, None)), None, arguments)
     }
 
-    fn extension(&self, receiver: ExprId, name: &str, arguments: &[Argument]) -> Option<Method> {
-        let project = self.project;
-        let scope = self.scope();
-        let is_common = self.library.has_common_method(name);
-        let mut candidates: Vec<_> = (project.methods_named(name, Methods::Extension))
-            .filter_map(|id| {
-                let namespace = &project.declaration(project.owner(id)?).namespace;
-                let rank =
-                    self.namespace_rank(namespace, &scope).or((!is_common).then_some(usize::MAX))?;
-                Some((rank, id.file.0.abs_diff(scope.file.0), id))
-            })
-            .collect();
-        candidates.sort_unstable();
-        // A polyfill or an overload of `Where` must not stand in for the library's own.
-        candidates.retain(|&(_, _, id)| !is_common || id != self.member.id);
-        self.best(candidates.into_iter().map(|(_, _, id)| (id, None)), Some(receiver), arguments)
-    }
-
     fn namesakes(&self, name: &str, arguments: &[Argument]) -> Callee {
         let methods = self.project.methods_named(name, Methods::Instance);
         let methods: Vec<_> = methods.take(MAX_NAMESAKES + 1).collect();

@@ -5,6 +5,7 @@
 
 mod bindings;
 mod calls;
+mod extensions;
 mod index;
 mod inference;
 mod library_types;

@@ -7,6 +7,7 @@ use caplint_syntax::ast::Tree;
 use caplint_syntax::outline::{Member, TypeDecl, TypeKind, Using};
 use caplint_syntax::{ParseError, Signature, SourceFile};
 
+use crate::extensions::Extensions;
 use crate::index::{Entry, Index, Indexes, Methods};
 use crate::razor::Placements;
 use crate::reads::{Reads, Recorder};
@@ -33,6 +34,7 @@ pub struct MemberId {
 pub struct Project {
     files: Arc<[Arc<SourceFile>]>,
     indexes: Arc<Indexes>,
+    pub(crate) extensions: Arc<Extensions>,
     references: Arc<dyn Fn(FileId) -> References + Send + Sync>,
     pub(crate) placements: Option<Arc<Placements>>,
     recorder: Option<Arc<Recorder>>,
@@ -43,6 +45,7 @@ impl Project {
         Self {
             files: files.into(),
             indexes: Arc::default(),
+            extensions: Arc::default(),
             references: Arc::new(|_| References::default()),
             placements: None,
             recorder: None,

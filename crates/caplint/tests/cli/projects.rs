@@ -262,3 +262,33 @@ fn a_running_build_goes_before_the_project_file() {
             .is_empty()
     );
 }
+
+#[test]
+fn the_right_one_of_hundreds_of_extension_methods_is_found() {
+    let types: String = (0..400).map(|k| format!("class T{k} {{ }} ")).collect();
+    let methods = (0..400).map(|k| {
+        let body = if k == 333 { "all += a" } else { "a()" };
+        format!(
+            "public static void Take(this T{k} t, Action a) => {body};
+            public static void Take(this Hub hub, T{k} t, Action a) => {body};"
+        )
+    });
+    let extensions = format!(
+        "class Hub {{ }} static class E {{ static Action all; {} }}",
+        methods.collect::<String>()
+    );
+    let caller = "class C { void M(Hub hub, T333 keeps, T334 runs) { for (var i = 0; i < 9; i++) {
+        keeps.Take(() => Use(i));
+        runs.Take(() => Use(i));
+        hub.Take(keeps, () => Use(i));
+        hub.Take(runs, () => Use(i)); } } }";
+    let sandbox = Sandbox::with(&[
+        (".git/HEAD", ""),
+        ("T.cs", &types),
+        ("E.cs", &extensions),
+        ("C.cs", caller),
+    ]);
+    let findings = sandbox.check("")["findings"].take();
+    let lines: Vec<_> = findings.as_array().unwrap().iter().map(|found| &found["line"]).collect();
+    assert_eq!(lines, [2, 4]);
+}
