@@ -135,3 +135,15 @@ fn what_is_only_possible_is_left_alone() {
     assert_eq!(findings.len(), 1);
     assert!(findings[0].fix.is_none() && findings[0].help.starts_with("if the callee keeps"));
 }
+
+#[test]
+fn repairs_stay_safe_in_a_long_method() {
+    let (header, add) = ("for (var i = 0; i < 9; i++)", "kept.Add(() => Use(i));\n");
+    let one_loop = format!("{header} {{ {} }}", add.repeat(1500));
+    for body in [one_loop, format!("{header} {add}").repeat(1500)] {
+        let text = format!("class C {{ void M(List<Action> kept) {{ {body} }} }}");
+        let findings = check(&text, &Options::default());
+        let fixes = findings.iter().filter_map(|finding| finding.fix.as_ref());
+        assert_eq!(fixes.filter(|fix| fix.is_safe()).count(), 1500);
+    }
+}

@@ -6,6 +6,8 @@ use caplint_syntax::ast::*;
 use caplint_syntax::{Conditional, SourceFile, Span, Words};
 use rustc_hash::FxHashMap;
 
+use crate::intent::last_of;
+
 pub(super) struct Code<'a> {
     pub analysis: &'a Analysis<'a>,
     pub tree: &'a Tree,
@@ -19,6 +21,8 @@ pub(super) struct Code<'a> {
     pub gotos: Vec<(u32, Option<&'a str>)>,
     /// Each block with its statements, by its start.
     pub blocks: Vec<(Span, &'a [StatementId])>,
+    /// Each `if (…) continue;` with its condition, by its start.
+    pub skips: Vec<(StatementId, ExprId)>,
     /// The mentions of a local function, and the calls of a lambda through its own variable.
     references: FxHashMap<FunctionId, Vec<ExprId>>,
     /// By their start, outer ones first.
@@ -50,18 +54,25 @@ impl<'a> Code<'a> {
         let member = analysis.resolver.project.member(analysis.resolver.member.id).span;
         let span = tree.roots.iter().map(|&root| tree[root].span).fold(member, Span::cover);
         let (mut labels, mut gotos, mut blocks) = (Vec::new(), Vec::new(), Vec::new());
-        for statement in &tree.statements {
+        let mut skips = Vec::new();
+        for (statement, id) in tree.statements.iter().zip((0..).map(StatementId)) {
             let start = statement.span.start;
             match &statement.kind {
                 Stmt::Labeled(label, _) => labels.push((start, label.as_str())),
                 Stmt::Goto(label) => gotos.push((start, Some(label.as_str()))),
                 Stmt::GotoCase(_) => gotos.push((start, None)),
                 Stmt::Block(list) => blocks.push((statement.span, &list[..])),
+                &Stmt::If { condition, then, .. }
+                    if matches!(tree[last_of(tree, then)].kind, Stmt::Continue(None)) =>
+                {
+                    skips.push((id, condition))
+                }
                 _ => {}
             }
         }
         labels.sort_unstable();
         gotos.sort_unstable();
+        skips.sort_unstable_by_key(|skip| tree[skip.0].span);
         blocks.sort_unstable_by_key(|block| block.0);
         let mut functions: Vec<_> = (0..tree.functions.len() as u32).map(FunctionId).collect();
         functions.sort_by_key(|&id| (tree[id].span.start, std::cmp::Reverse(id)));
@@ -81,6 +92,7 @@ impl<'a> Code<'a> {
             labels,
             gotos,
             blocks,
+            skips,
             references,
             functions,
             names,

@@ -20,6 +20,8 @@ mod reruns;
 mod risk;
 mod safety;
 
+use std::collections::BTreeMap;
+
 use caplint_analysis::{Analysis, Part};
 use caplint_flow::Confidence;
 use caplint_semantic::VariableId;
@@ -72,7 +74,7 @@ pub(crate) fn plan(
     let mut planner = Planner {
         names: Names::new(&code),
         code: &code,
-        written: Vec::new(),
+        written: Written::default(),
         safe: FxHashSet::default(),
     };
     subjects.sort_by_key(|subject| (subject.variable, findings[subject.finding].primary.span));
@@ -98,8 +100,7 @@ pub(crate) fn plan(
 struct Planner<'a> {
     code: &'a Code<'a>,
     names: Names<'a>,
-    /// The copies so far, each with the edit that closes its new block.
-    written: Vec<(Placement, Option<Edit>)>,
+    written: Written,
     /// The findings whose copy is safe by itself.
     safe: FxHashSet<usize>,
 }
@@ -156,7 +157,7 @@ impl Planner<'_> {
         let original = code.source(group.members[0].needs.uses[0]);
         let layout = layout::copy(code, &placement, &format!("var {copy} = {original};"));
         // The other one is applied first, and this one is planned again on the result.
-        if self.written.iter().any(|other| clash((&placement, &layout.close), other)) {
+        if self.written.clashes_with(&placement, layout.close.as_ref()) {
             return;
         }
         for Member { finding, needs, risk } in group.members {
@@ -165,7 +166,7 @@ impl Planner<'_> {
             let title = format!("copy `{name}` to `{copy}`, and use the copy in the closure");
             findings[finding].fix = Some(fix(title, edits, risk));
         }
-        self.written.push((placement, layout.close));
+        self.written.add(placement, layout.close);
     }
 }
 
@@ -181,12 +182,31 @@ impl Group {
     }
 }
 
-/// Whether two copies need different new blocks that cannot both be written in one go.
-fn clash(own: (&Placement, &Option<Edit>), other: &(Placement, Option<Edit>)) -> bool {
-    let (a, b) = (own.0, &other.0);
-    let overlap = a.scope.start < b.scope.end && b.scope.start < a.scope.end;
-    let same_brace = own.1.is_some() && *own.1 == other.1;
-    overlap && a.block != b.block && (a.is_in_goto_loop() || b.is_in_goto_loop() || same_brace)
+/// The copies so far.
+#[derive(Default)]
+struct Written {
+    all: Vec<Placement>,
+    in_goto_loops: Vec<Placement>,
+    /// Those with a new block, by the edit that closes it.
+    by_brace: BTreeMap<Edit, Vec<Placement>>,
+}
+
+impl Written {
+    fn add(&mut self, placement: Placement, close: Option<Edit>) {
+        self.all.push(placement);
+        self.in_goto_loops.extend(placement.is_in_goto_loop().then_some(placement));
+        if let Some(close) = close {
+            self.by_brace.entry(close).or_default().push(placement);
+        }
+    }
+
+    /// Whether a copy and an earlier one need different new blocks that cannot both be written in one go.
+    fn clashes_with(&self, own: &Placement, close: Option<&Edit>) -> bool {
+        let by_goto = if own.is_in_goto_loop() { &self.all } else { &self.in_goto_loops };
+        let by_brace = close.and_then(|close| self.by_brace.get(close)).into_iter().flatten();
+        let mut others = by_goto.iter().chain(by_brace);
+        others.any(|other| other.scope.overlaps(own.scope) && other.block != own.block)
+    }
 }
 
 fn fix(title: String, mut edits: Vec<Edit>, risk: Option<String>) -> Fix {

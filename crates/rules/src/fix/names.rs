@@ -1,5 +1,7 @@
 //! Names a copy as a person would, so that it collides with nothing and hides nothing.
 
+use std::ops::Range;
+
 use caplint_syntax::Span;
 use rustc_hash::FxHashMap;
 
@@ -7,7 +9,7 @@ use super::code::Code;
 
 pub(super) struct Names<'a> {
     code: &'a Code<'a>,
-    /// For each word of the member and each copy so far, the ranges in which it is taken.
+    /// For each word of the member and each copy so far, the ranges in which it is taken, sorted and apart.
     taken: FxHashMap<String, Vec<Span>>,
     /// How many names have been tried for a variable in a scope.
     tried: FxHashMap<(String, Span), usize>,
@@ -30,9 +32,9 @@ impl<'a> Names<'a> {
             };
             let ranges =
                 taken.entry(word.of(code.text).trim_start_matches('@').to_owned()).or_default();
-            if ranges.last() != Some(&range) {
-                ranges.push(range);
-            }
+            let met = overlapping(ranges, range);
+            let joined = ranges[met.clone()].iter().copied().fold(range, Span::cover);
+            ranges.splice(met, [joined]);
         }
         Self { code, taken, tried: FxHashMap::default() }
     }
@@ -43,14 +45,20 @@ impl<'a> Names<'a> {
         loop {
             let name = candidate(variable, *tried);
             *tried += 1;
-            let overlaps = |range: &Span| range.start < scope.end && scope.start < range.end;
             let ranges = self.taken.entry(name.clone()).or_default();
-            if !ranges.iter().any(overlaps) && !is_member(self.code, &name) {
-                ranges.push(scope);
+            let met = overlapping(ranges, scope);
+            if met.is_empty() && !is_member(self.code, &name) {
+                ranges.insert(met.start, scope);
                 return name;
             }
         }
     }
+}
+
+/// The indices of the ranges that overlap a span, or else the place for it among them.
+fn overlapping(ranges: &[Span], span: Span) -> Range<usize> {
+    let first = ranges.partition_point(|range| range.end <= span.start);
+    first..first + ranges[first..].partition_point(|range| range.start < span.end)
 }
 
 /// The natural names in order, and after them the last of those with a number.

@@ -6,7 +6,7 @@
 
 use caplint_analysis::COLLECTION_MUTATORS;
 use caplint_analysis::Closure;
-use caplint_flow::{Next, Shortcuts, Slot};
+use caplint_flow::{Next, NodeId, Shortcuts, Slot};
 use caplint_semantic::Callee;
 use caplint_syntax::Words;
 use caplint_syntax::ast::*;
@@ -21,14 +21,17 @@ use crate::stale;
 pub(super) fn find(shared: &Shared, iteration: &Iteration) -> FxHashSet<FunctionId> {
     let (code, analysis, variable) = (shared.code, shared.code.analysis, shared.variable.id);
     let owner = analysis.bindings[variable].function;
-    let is_watched = |node| stale::is_watched(analysis, owner, variable, node);
+    let is_outside = |node: NodeId| {
+        let at = analysis.expression(analysis.graph(owner)[node].site);
+        at.is_some_and(|id| !iteration.span.contains(analysis.tree[id].span))
+    };
+    let is_watched = |node| is_outside(node) || stale::is_watched(analysis, owner, variable, node);
     let mut shortcuts = Shortcuts::new(&is_watched);
     let mut used = FxHashMap::default();
     let is_rerun = |closure: &Closure| {
         let (mut runs, mut stores) = (false, FxHashSet::default());
         closure.life(analysis).search_by(Some(&mut shortcuts), false, |step, is_stale| {
-            let at = analysis.expression(step.site()).map(|id| analysis.tree[id].span);
-            if at.is_some_and(|at| !iteration.span.contains(at)) {
+            if is_outside(step.node) {
                 return Next::Prune;
             }
             stores.extend(step.escaped().and_then(|cause| analysis.expression(cause.site)));

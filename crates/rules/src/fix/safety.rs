@@ -8,10 +8,11 @@
 //! The planner adds that the closure's other copies must be safe too.
 
 use caplint_semantic::{Callee, VariableId, VariableKind};
+use caplint_syntax::Span;
 use caplint_syntax::ast::*;
 use rustc_hash::FxHashSet;
 
-use super::code::{Code, Seat};
+use super::code::{Code, Seat, within};
 use super::iteration::{Iteration, Role};
 use super::needs::{Needs, Shared};
 use super::risk::Risk;
@@ -94,15 +95,12 @@ impl<'a> Grader<'a> {
                 tests.push(test);
             }
             let Seat::Listed { list, index, .. } = step.seat else { continue };
-            tests.extend(list[..index].iter().filter_map(|&id| {
-                match tree[id].kind {
-                    Stmt::If { condition, then, .. } => {
-                        matches!(tree[intent::last_of(tree, then)].kind, Stmt::Continue(None))
-                            .then_some(condition)
-                    }
-                    _ => None,
-                }
-            }));
+            let start = tree[list[0]].span.start.max(self.iteration.span.start);
+            let before = Span::new(start, tree[list[index]].span.start);
+            let skips = within(&code.skips, before, |skip| tree[skip.0].span.start).iter();
+            tests.extend(
+                skips.filter(|skip| list.binary_search(&skip.0).is_ok()).map(|skip| skip.1),
+            );
         }
         tests.retain(|&id| {
             self.iteration.span.contains(tree[id].span) && !tree[id].span.contains(span)
