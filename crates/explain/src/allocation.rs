@@ -1,8 +1,9 @@
 //! Says how often an environment or a delegate is made.
 
 use caplint_lowering::{Form, Host, Lowered, NestedId, Opening, ScopeId};
-use caplint_syntax::LineIndex;
 use caplint_syntax::ast::*;
+use caplint_syntax::{LineIndex, Span};
+use rustc_hash::FxHashSet;
 
 /// The offset at which a scope starts.
 pub(crate) fn start(lowered: &Lowered, scope: ScopeId) -> u32 {
@@ -14,96 +15,131 @@ pub(crate) fn start(lowered: &Lowered, scope: ScopeId) -> u32 {
     }
 }
 
-pub(crate) fn of_environment(lowered: &Lowered, lines: &LineIndex, scope: ScopeId) -> String {
-    let conversion = &lowered.conversion;
-    let own = &conversion[scope];
-    let is_shared_by_a_loop = conversion.functions.iter().any(|function| {
-        function.environments.contains(&scope)
-            && conversion[function.scope].function == own.function
-            && function.loops.len() > own.loops.len()
-    });
-    let often = frequency(lowered, lines, own.function, &own.loops, start(lowered, scope));
-    let often = match (is_shared_by_a_loop, own.loops.is_empty()) {
-        (true, true) if own.function.is_none() => "once, before the loop".to_owned(),
-        (true, true) => format!("{often}, before the loop"),
-        (true, false) => format!("{often}, before the inner loop"),
-        (false, _) => often,
-    };
-    match &own.environment {
-        Some(environment) if environment.is_struct => format!("on the stack, {often}"),
-        _ => often,
-    }
+pub(crate) struct Allocations<'a> {
+    lowered: &'a Lowered<'a>,
+    lines: &'a LineIndex<'a>,
+    has_one_loop: bool,
+    /// The scopes whose object serves every iteration of a loop inside them.
+    shared_by_a_loop: FxHashSet<ScopeId>,
+    /// By their start, outer ones first.
+    branches: Vec<Branch>,
 }
 
-pub(crate) fn of_delegate(lowered: &Lowered, lines: &LineIndex, id: NestedId) -> String {
-    let function = &lowered.conversion[id];
-    let often = || {
-        frequency(
+/// A statement that an `if`, a `switch` or a `try` may skip.
+struct Branch {
+    span: Span,
+    /// The statement that decides.
+    owner: Span,
+    /// The index of the branch around it.
+    outer: Option<usize>,
+}
+
+impl<'a> Allocations<'a> {
+    pub fn new(lowered: &'a Lowered<'a>, lines: &'a LineIndex<'a>) -> Self {
+        let (tree, conversion) = (&lowered.resolver.member.tree, &lowered.conversion);
+        let shared = conversion.functions.iter().flat_map(|function| {
+            function.environments.iter().copied().filter(|&scope| {
+                conversion[function.scope].function == conversion[scope].function
+                    && function.loops.len() > conversion[scope].loops.len()
+            })
+        });
+        let mut loops = tree.statements.iter().filter(|statement| statement.kind.is_loop());
+        Self {
             lowered,
             lines,
-            lowered.conversion[function.scope].function,
-            &function.loops,
-            function.span.start,
-        )
-    };
-    let cache = || lowered.cache_name(id);
-    match (function.form, function.host) {
-        (Form::LocalFunction { is_delegate: false, .. }, _) => {
-            "none; it is called directly".to_owned()
+            has_one_loop: loops.nth(1).is_none(),
+            shared_by_a_loop: shared.collect(),
+            branches: branches(tree),
         }
-        (Form::LocalFunction { .. }, _) => "made where its name is used as a value".to_owned(),
-        (Form::ExpressionTree, _) => format!("none; its tree is built {}", often()),
-        (Form::Delegate, Host::Singleton) if function.is_cached => {
-            format!("made once per program, and cached in `{}`", cache())
+    }
+
+    pub fn of_environment(&self, scope: ScopeId) -> String {
+        let own = &self.lowered.conversion[scope];
+        let often = self.frequency(own.function, &own.loops, start(self.lowered, scope));
+        let often = match (self.shared_by_a_loop.contains(&scope), own.loops.is_empty()) {
+            (true, true) if own.function.is_none() => "once, before the loop".to_owned(),
+            (true, true) => format!("{often}, before the loop"),
+            (true, false) => format!("{often}, before the inner loop"),
+            (false, _) => often,
+        };
+        match &own.environment {
+            Some(environment) if environment.is_struct => format!("on the stack, {often}"),
+            _ => often,
         }
-        (Form::Delegate, _) if function.is_cached => {
-            format!("made once for each object of its class, and cached in `{}`", cache())
+    }
+
+    pub fn of_delegate(&self, id: NestedId) -> String {
+        let (lowered, function) = (self.lowered, &self.lowered.conversion[id]);
+        let around = lowered.conversion[function.scope].function;
+        let often = || self.frequency(around, &function.loops, function.span.start);
+        let cache = || lowered.cache_name(id);
+        match (function.form, function.host) {
+            (Form::LocalFunction { is_delegate: false, .. }, _) => {
+                "none; it is called directly".to_owned()
+            }
+            (Form::LocalFunction { .. }, _) => "made where its name is used as a value".to_owned(),
+            (Form::ExpressionTree, _) => format!("none; its tree is built {}", often()),
+            (Form::Delegate, Host::Singleton) if function.is_cached => {
+                format!("made once per program, and cached in `{}`", cache())
+            }
+            (Form::Delegate, _) if function.is_cached => {
+                format!("made once for each object of its class, and cached in `{}`", cache())
+            }
+            (Form::Delegate, _) => format!("made {}", often()),
         }
-        (Form::Delegate, _) => format!("made {}", often()),
+    }
+
+    fn frequency(&self, function: Option<NestedId>, loops: &[StatementId], at: u32) -> String {
+        let (lowered, lines) = (self.lowered, self.lines);
+        let tree = &lowered.resolver.member.tree;
+        let often = match (loops.last(), function) {
+            (Some(_), _) if self.has_one_loop => "once per iteration".to_owned(),
+            (Some(&id), _) => format!(
+                "once per iteration of the loop at line {}",
+                lines.position(tree[id].span.start).line
+            ),
+            (None, Some(id)) => format!(
+                "once per run of the closure at line {}",
+                lines.position(lowered.conversion[id].span.start).line
+            ),
+            (None, None) => "once per call".to_owned(),
+        };
+        let around = loops
+            .last()
+            .map(|&id| tree[id].span)
+            .or(function.map(|id| lowered.conversion[id].span));
+        let is_conditional = innermost(&self.branches, at).is_some_and(|index| {
+            around.is_none_or(|around| around.contains(self.branches[index].owner))
+        });
+        if is_conditional { format!("at most {often}") } else { often }
     }
 }
 
-fn frequency(
-    lowered: &Lowered,
-    lines: &LineIndex,
-    function: Option<NestedId>,
-    loops: &[StatementId],
-    at: u32,
-) -> String {
-    let tree = &lowered.resolver.member.tree;
-    let is_loop = |statement: &&Statement| statement.kind.is_loop();
-    let often = match (loops.last(), function) {
-        (Some(_), _) if tree.statements.iter().filter(is_loop).nth(1).is_none() => {
-            "once per iteration".to_owned()
+fn branches(tree: &Tree) -> Vec<Branch> {
+    let mut branches = Vec::new();
+    for Statement { kind, span: owner } in &tree.statements {
+        let add = |id: StatementId| {
+            branches.push(Branch { span: tree[id].span, owner: *owner, outer: None })
+        };
+        match kind {
+            Stmt::If { .. } => kind.embedded().for_each(add),
+            Stmt::Switch { sections, .. } => {
+                sections.iter().flat_map(|section| &section.body).copied().for_each(add)
+            }
+            Stmt::Try { catches, .. } => catches.iter().map(|catch| catch.body).for_each(add),
+            _ => {}
         }
-        (Some(&id), _) => format!(
-            "once per iteration of the loop at line {}",
-            lines.position(tree[id].span.start).line
-        ),
-        (None, Some(id)) => format!(
-            "once per run of the closure at line {}",
-            lines.position(lowered.conversion[id].span.start).line
-        ),
-        (None, None) => "once per call".to_owned(),
-    };
-    let around =
-        loops.last().map(|&id| tree[id].span).or(function.map(|id| lowered.conversion[id].span));
-    let is_inside =
-        |statement: &&Statement| around.is_none_or(|around| around.contains(statement.span));
-    let is_conditional = tree
-        .statements
-        .iter()
-        .filter(is_inside)
-        .any(|statement| has_in_branch(tree, statement, at));
-    if is_conditional { format!("at most {often}") } else { often }
+    }
+    branches.sort_by_key(|branch| branch.span.start);
+    for index in 0..branches.len() {
+        branches[index].outer = innermost(&branches[..index], branches[index].span.start);
+    }
+    branches
 }
 
-fn has_in_branch(tree: &Tree, statement: &Statement, at: u32) -> bool {
-    let has = |id: &StatementId| tree[*id].span.range().contains(&(at as usize));
-    match &statement.kind {
-        Stmt::If { then, otherwise, .. } => has(then) || otherwise.iter().any(has),
-        Stmt::Switch { sections, .. } => sections.iter().flat_map(|section| &section.body).any(has),
-        Stmt::Try { catches, .. } => catches.iter().any(|catch| has(&catch.body)),
-        _ => false,
-    }
+/// The index of the innermost branch around an offset.
+fn innermost(branches: &[Branch], at: u32) -> Option<usize> {
+    let nearest = branches.partition_point(|branch| branch.span.start <= at).checked_sub(1);
+    std::iter::successors(nearest, |&index| branches[index].outer)
+        .find(|&index| at < branches[index].span.end)
 }

@@ -2,7 +2,7 @@
 
 use caplint_analysis::{Analysis, Bodies, Session};
 use caplint_flow::Confidence;
-use caplint_rules::{Fate, Options};
+use caplint_rules::{Fates, Options};
 use caplint_semantic::{FileId, Project};
 use caplint_syntax::Span;
 use caplint_syntax::ast::{FunctionId, FunctionKind};
@@ -45,7 +45,7 @@ pub fn glance(project: &Project, file: FileId, options: &Options, offset: u32) -
         Some(Glance {
             span: source.to_text(tree[closure].span),
             captures: captures.filter(|capture| !capture.0.starts_with("__")).collect(),
-            fate: Fate::of(&analysis, closure, &makers).describe(&analysis),
+            fate: Fates::new(&analysis).of(closure, &makers).describe(&analysis),
         })
     })
 }

@@ -4,13 +4,15 @@ use caplint_analysis::Analysis;
 use caplint_lowering::{
     Captured, FieldRole, Form, Generated, Host, Link, Lowered, NestedId, Rewriter, named_captures,
 };
-use caplint_rules::{Fate, Finding};
+use caplint_rules::{Fates, Finding};
 use caplint_syntax::ast::FunctionKind;
 use caplint_syntax::{LineIndex, Name, Span};
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 use std::collections::BTreeSet;
 
-use crate::{Heap, allocation};
+use crate::Heap;
+use crate::allocation::{self, Allocations};
 
 #[derive(Serialize)]
 pub struct Method {
@@ -78,6 +80,9 @@ pub struct Class {
     #[serde(serialize_with = "names")]
     pub fields: Vec<Field>,
     pub methods: Vec<String>,
+    /// The indices, among the method's classes, of those that link to it.
+    #[serde(skip)]
+    pub children: Vec<usize>,
 }
 
 #[derive(Clone)]
@@ -108,6 +113,7 @@ pub(crate) fn spans(lowered: &Lowered) -> Vec<Span> {
 }
 
 impl Method {
+    /// `findings` are in the order of the source.
     pub(crate) fn new(
         lowered: &Lowered,
         analysis: &Analysis,
@@ -119,9 +125,10 @@ impl Method {
         let span = spans.iter().copied().fold(spans[0], Span::cover);
         let line = |offset| lines.position(offset).line;
         let named = named_captures(lowered.resolver);
+        let (allocations, mut fates) = (Allocations::new(lowered, lines), Fates::new(analysis));
         let mut closures: Vec<_> = conversion
             .function_ids()
-            .map(|id| closure(lowered, analysis, lines, &named, id))
+            .map(|id| closure(lowered, analysis, lines, &named, &allocations, &mut fates, id))
             .collect();
         let heap = Heap::new(lowered, analysis, &closures);
         closures.sort_by_key(|closure| closure.span.start);
@@ -132,6 +139,8 @@ impl Method {
             .collect();
         doubts.sort_by_key(|doubt| doubt.line);
         doubts.dedup();
+        let first = findings.partition_point(|finding| finding.primary.span.start < span.start);
+        let near = findings[first..].iter().take_while(|near| near.primary.span.start <= span.end);
         let is_own =
             |finding: &&Finding| spans.iter().any(|span| span.contains(finding.primary.span));
         let root =
@@ -141,14 +150,11 @@ impl Method {
             line: line(span.start),
             end_line: line(span.end),
             closures,
-            classes: lowered.classes().into_iter().map(|own| class(lowered, lines, own)).collect(),
-            code: Rewriter::new(lowered, &|scope| {
-                allocation::of_environment(lowered, lines, scope)
-            })
-            .code(),
+            classes: classes(lowered, lines, &allocations),
+            code: Rewriter::new(lowered, &|scope| allocations.of_environment(scope)).code(),
             doubts,
             heap,
-            findings: findings.iter().filter(is_own).cloned().collect(),
+            findings: near.filter(is_own).cloned().collect(),
             span,
             owner: lowered.owner_id().map(|ty| ty.index),
             is_left_out: lowered.method.is_left_out,
@@ -162,6 +168,8 @@ fn closure(
     analysis: &Analysis,
     lines: &LineIndex,
     named: &[BTreeSet<Name>],
+    allocations: &Allocations,
+    fates: &mut Fates,
     id: NestedId,
 ) -> Closure {
     let conversion = &lowered.conversion;
@@ -196,16 +204,34 @@ fn closure(
             Host::Singleton => lowered.metadata_name(Generated::Singleton),
             Host::This | Host::Static => lowered.owner(),
         },
-        delegate: allocation::of_delegate(lowered, lines, id),
+        delegate: allocations.of_delegate(id),
         fate: match function.source {
-            Some(source) => Fate::of(analysis, source, &conversion.makers(id)).describe(analysis),
+            Some(source) => fates.of(source, &conversion.makers(id)).describe(analysis),
             None => "kept with the rest of its query".to_owned(),
         },
         span: function.span,
     }
 }
 
-fn class(lowered: &Lowered, lines: &LineIndex, class: caplint_lowering::Class) -> Class {
+fn classes(lowered: &Lowered, lines: &LineIndex, allocations: &Allocations) -> Vec<Class> {
+    let (mut classes, mut by_name) = (Vec::<Class>::new(), FxHashMap::<_, usize>::default());
+    for (index, own) in lowered.classes().into_iter().enumerate() {
+        let own = class(lowered, lines, allocations, own);
+        if let Some(&parent) = own.parent.as_ref().and_then(|name| by_name.get(name)) {
+            classes[parent].children.push(index);
+        }
+        by_name.insert(own.name.clone(), index);
+        classes.push(own);
+    }
+    classes
+}
+
+fn class(
+    lowered: &Lowered,
+    lines: &LineIndex,
+    allocations: &Allocations,
+    class: caplint_lowering::Class,
+) -> Class {
     let scope = if let Generated::Environment(scope) = class.role { Some(scope) } else { None };
     let parent = class.fields.iter().find_map(|field| match field.role {
         FieldRole::Link(Link::Environment(parent)) => {
@@ -234,10 +260,10 @@ fn class(lowered: &Lowered, lines: &LineIndex, class: caplint_lowering::Class) -
         kind: if class.is_struct { "struct" } else { "class" },
         parent,
         line: scope.map(|scope| lines.position(allocation::start(lowered, scope)).line),
-        allocated: scope.map_or("once per program".to_owned(), |scope| {
-            allocation::of_environment(lowered, lines, scope)
-        }),
+        allocated: scope
+            .map_or("once per program".to_owned(), |scope| allocations.of_environment(scope)),
         fields: class.fields.into_iter().map(field).collect(),
         methods: class.methods.iter().map(|&id| lowered.function_name(id)).collect(),
+        children: Vec::new(),
     }
 }

@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use rustc_hash::FxHashMap;
+
 use crate::names::with_arity;
 use crate::*;
 
@@ -46,6 +48,11 @@ impl Lowered<'_> {
     /// A class comes after the one that it links to.
     pub fn classes(&self) -> Vec<Class> {
         let conversion = &self.conversion;
+        let mut methods: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for id in conversion.function_ids() {
+            let own = Some(id).filter(|&id| conversion[id].form != Form::ExpressionTree);
+            methods.entry(conversion[id].host).or_default().extend(own);
+        }
         let mut classes = Vec::new();
         for (scope, environment) in conversion.environments() {
             let captured = environment.variables.iter().map(|&captured| Field {
@@ -66,24 +73,21 @@ impl Lowered<'_> {
                     Link::This => self.this_type(),
                 },
             });
-            let class = self.class(Generated::Environment(scope), captured.chain(link).collect());
+            let own = methods.remove(&Host::Environment(scope)).unwrap_or_default();
+            let class =
+                self.class(Generated::Environment(scope), captured.chain(link).collect(), own);
             classes.push(Class { is_struct: environment.is_struct, ..class });
         }
-        if conversion.functions.iter().any(|function| function.host == Host::Singleton) {
+        if let Some(own) = methods.remove(&Host::Singleton) {
             let ty = Some(self.written_name(Generated::Singleton));
             let instance = Field { name: "<>9".to_owned(), role: FieldRole::Instance, ty };
-            classes.push(self.class(Generated::Singleton, vec![instance]));
+            classes.push(self.class(Generated::Singleton, vec![instance], own));
         }
         classes
     }
 
-    fn class(&self, role: Generated, mut fields: Vec<Field>) -> Class {
+    fn class(&self, role: Generated, mut fields: Vec<Field>, methods: Vec<NestedId>) -> Class {
         let conversion = &self.conversion;
-        let (host, ..) = self.identify(role);
-        let is_method = |&id: &NestedId| {
-            conversion[id].host == host && conversion[id].form != Form::ExpressionTree
-        };
-        let methods: Vec<_> = conversion.function_ids().filter(is_method).collect();
         // A cache is added when its lambda has been rewritten, which is after the lambdas in it.
         let mut cached: Vec<_> =
             methods.iter().copied().filter(|&id| conversion[id].is_cached).collect();
@@ -107,22 +111,20 @@ impl Lowered<'_> {
             .unwrap_or(id)
     }
 
-    fn identify(&self, role: Generated) -> (Host, String, ScopeId) {
+    fn identify(&self, role: Generated) -> (String, ScopeId) {
         match role {
-            Generated::Environment(scope) => {
-                (Host::Environment(scope), self.class_name(scope), scope)
-            }
-            Generated::Singleton => (Host::Singleton, self.singleton_name(), ScopeId(0)),
+            Generated::Environment(scope) => (self.class_name(scope), scope),
+            Generated::Singleton => (self.singleton_name(), ScopeId(0)),
         }
     }
 
     pub fn metadata_name(&self, role: Generated) -> String {
-        let (_, name, scope) = self.identify(role);
+        let (name, scope) = self.identify(role);
         with_arity(&name, self.type_parameters(scope).len())
     }
 
     pub fn written_name(&self, role: Generated) -> String {
-        let (_, name, scope) = self.identify(role);
+        let (name, scope) = self.identify(role);
         types::spell(&name, &self.type_parameters(scope))
     }
 

@@ -133,6 +133,8 @@ pub struct Nested {
     pub host: Host,
     /// Its delegate is made once, and kept in a field of the host.
     pub is_cached: bool,
+    /// The other functions that name this local function; `None` is the method itself.
+    pub(crate) named_by: Vec<Option<NestedId>>,
     /// The `let` clause that it stands for.
     pub(crate) let_clause: Option<Span>,
     pub(crate) depth: u32,
@@ -154,7 +156,7 @@ pub enum Form {
 }
 
 /// What a function becomes a method of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Host {
     Environment(ScopeId),
     /// The type itself, as an instance method.
@@ -235,16 +237,10 @@ impl Conversion {
         let source = |function: Option<NestedId>| {
             function.and_then(|id| self[id].source).unwrap_or(self.root)
         };
-        let Some(own) =
-            self[id].source.filter(|_| matches!(self[id].form, Form::LocalFunction { .. }))
-        else {
+        if !matches!(self[id].form, Form::LocalFunction { .. }) {
             return vec![source(self[self[id].scope].function)];
-        };
-        let mentions = self
-            .mentions
-            .iter()
-            .filter(|m| m.target == Target::LocalFunction(own) && m.function != Some(id));
-        let mut makers: Vec<_> = mentions.map(|mention| source(mention.function)).collect();
+        }
+        let mut makers: Vec<_> = self[id].named_by.iter().copied().map(source).collect();
         makers.sort_unstable();
         makers.dedup();
         makers

@@ -1,8 +1,10 @@
 //! What becomes of a closure's delegate: who holds it, who runs it, and whether it outlives its maker.
 
-use caplint_analysis::{Analysis, Part};
+use caplint_analysis::{Analysis, Closure, Part};
 use caplint_flow::*;
-use caplint_syntax::ast::FunctionId;
+use caplint_semantic::VariableId;
+use caplint_syntax::ast::{FunctionId, FunctionKind};
+use rustc_hash::FxHashMap;
 
 use crate::wording::why_alive;
 
@@ -16,30 +18,73 @@ pub struct Fate {
     run: Option<Site>,
 }
 
-impl Fate {
-    /// `hosts` are the functions that make a delegate of it, or call it by name.
-    pub fn of(analysis: &Analysis, function: FunctionId, hosts: &[FunctionId]) -> Self {
-        let mut fate = Self::default();
-        let seed = [EffectKind::Result(Core::Delegate.into()).into()];
-        for &host in hosts {
-            if let Some(capture) = analysis.bindings.captures(function).first() {
-                let closures = analysis.closures(host, capture.variable);
-                let own =
-                    closures.iter().filter(|c| c.function == function && c.part == Part::Whole);
-                own.for_each(|closure| fate.follow(&closure.life(analysis)));
-                continue;
+/// Follows the closures of one member, and shares the work between them.
+pub struct Fates<'a> {
+    analysis: &'a Analysis<'a>,
+    hosts: FxHashMap<FunctionId, Host>,
+}
+
+/// A function that makes delegates.
+struct Host {
+    /// The nodes that make each function's delegate.
+    nodes: FxHashMap<FunctionId, Vec<NodeId>>,
+    /// The closures over each variable, by their function.
+    closures: FxHashMap<VariableId, Vec<Closure>>,
+    shortcuts: Shortcuts<'static>,
+}
+
+impl Host {
+    fn new(graph: &Graph) -> Self {
+        let mut nodes: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for node in graph.ids() {
+            if let Instruction::Closure { function, .. } = graph[node].instruction {
+                nodes.entry(FunctionId(function)).or_default().push(node);
             }
+        }
+        Self { nodes, closures: FxHashMap::default(), shortcuts: Shortcuts::new(&|_| false) }
+    }
+}
+
+impl<'a> Fates<'a> {
+    pub fn new(analysis: &'a Analysis<'a>) -> Self {
+        Self { analysis, hosts: FxHashMap::default() }
+    }
+
+    /// `hosts` are the functions that make a delegate of it, or call it by name.
+    pub fn of(&mut self, function: FunctionId, hosts: &[FunctionId]) -> Fate {
+        let (analysis, mut fate) = (self.analysis, Fate::default());
+        let seed = [EffectKind::Result(Core::Delegate.into()).into()];
+        // In `Ticked += Show; Ticked -= Show;` the second `Show` matters to no other closure.
+        let can_share = analysis.tree[function].kind != FunctionKind::LocalFunction;
+        for &host in hosts {
             let graph = analysis.graph(host);
-            let makes = |&node: &NodeId| matches!(graph[node].instruction, Instruction::Closure { function: made, .. } if made == function.0);
-            for node in graph.ids().filter(makes) {
-                fate.follow(&Life::made(graph, analysis, node, &seed, Signals::Any));
+            let Host { nodes, closures, shortcuts } =
+                self.hosts.entry(host).or_insert_with(|| Host::new(graph));
+            let mut follow = |life| fate.follow(&life, can_share.then_some(shortcuts));
+            let Some(capture) = analysis.bindings.captures(function).first() else {
+                for &node in nodes.get(&function).into_iter().flatten() {
+                    follow(Life::made(graph, analysis, node, &seed, Signals::Any));
+                }
+                continue;
+            };
+            let closures = closures.entry(capture.variable).or_insert_with(|| {
+                let mut closures = analysis.closures(host, capture.variable);
+                closures.retain(|closure| closure.part == Part::Whole);
+                closures.sort_by_key(|closure| closure.function);
+                closures
+            });
+            let rest = &closures[closures.partition_point(|other| other.function < function)..];
+            for closure in rest.iter().take_while(|own| own.function == function) {
+                follow(closure.life(analysis));
             }
         }
         fate
     }
+}
 
-    fn follow(&mut self, life: &Life) {
-        life.search((), |step, ()| {
+impl Fate {
+    fn follow(&mut self, life: &Life, shortcuts: Option<&mut Shortcuts>) {
+        life.search_by(shortcuts, (), |step, ()| {
             let at_exit =
                 step.escaped().filter(|_| matches!(step.instruction(), Instruction::Exit));
             for (cause, is_returned) in [(step.returned(), true), (at_exit, false)] {
@@ -66,6 +111,9 @@ impl Fate {
             runner => format!("run by `{runner}`"),
         });
         match (&self.kept, &self.held, run) {
+            _ if analysis.is_exhausted() => {
+                "not known: the method is too large to follow".to_owned()
+            }
             (Some(cause), ..) if self.is_returned && cause.why.hold == Hold::Passed => {
                 "returned to the caller".to_owned()
             }

@@ -13,7 +13,7 @@ mod stale;
 mod wording;
 
 pub use checker::{Checker, Options, STACK_SIZE};
-pub use fate::Fate;
+pub use fate::{Fate, Fates};
 pub use finding::{Edit, FileReport, Finding, Fix, Label, Skipped};
 pub use fix::{apply_edits, merge_fixes};
 pub use rule::Rule;

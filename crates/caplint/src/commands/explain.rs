@@ -114,6 +114,8 @@ impl Subject<'_> {
         let repaired =
             before.methods.iter().filter(|method| method.findings.iter().any(|f| f.fix.is_some()));
         let members = repaired.map(|method| method.key.0).collect();
-        Ok(Version { methods: self.explain(Selection::Members(&members))?.methods, text })
+        let mut methods = self.explain(Selection::Members(&members))?.methods;
+        methods.sort_by_key(|method| method.key);
+        Ok(Version { methods, text })
     }
 }

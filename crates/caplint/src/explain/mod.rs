@@ -24,7 +24,7 @@ pub struct Document {
     pub path: String,
     pub build: Build,
     pub before: Version,
-    /// Only the methods that have a fix.
+    /// Only the methods that have a fix, sorted by their key.
     pub after: Version,
 }
 
@@ -52,7 +52,8 @@ impl Document {
 
     fn fixed(&self, method: &Method) -> Option<&Method> {
         fix_titles(method).first()?;
-        self.after.methods.iter().find(|fixed| fixed.key == method.key)
+        let fixed = &self.after.methods;
+        fixed.get(fixed.binary_search_by_key(&method.key, |fixed| fixed.key).ok()?)
     }
 
     fn build_name(&self) -> &'static str {
@@ -117,9 +118,8 @@ fn declaration(field: &Field) -> String {
 
 /// The classes that link to `parent`, or with none, the outermost ones.
 fn children<'a>(method: &'a Method, parent: Option<&Class>) -> Vec<&'a Class> {
-    method
-        .classes
-        .iter()
-        .filter(|class| class.parent.as_ref() == parent.map(|parent| &parent.name))
-        .collect()
+    match parent {
+        Some(parent) => parent.children.iter().map(|&index| &method.classes[index]).collect(),
+        None => method.classes.iter().filter(|class| class.parent.is_none()).collect(),
+    }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use caplint_semantic::{VariableId, VariableKind};
 use caplint_syntax::ast::*;
 use caplint_syntax::outline::MemberKind;
+use rustc_hash::FxHashSet;
 
 use super::{INDENT, Rewriter};
 use crate::*;
@@ -47,8 +48,10 @@ impl Rewriter<'_> {
                 prologues.entry(body).or_default().push(format!("{field} = {name};"));
             }
         }
+        let statements = self.tree.statements.iter();
+        let embedded: FxHashSet<_> = statements.flat_map(|outer| outer.kind.embedded()).collect();
         // Inner statements have the lower numbers, so their closing braces come first.
-        prologues.into_iter().for_each(|(id, lines)| self.prologue(id, &lines));
+        prologues.into_iter().for_each(|(id, lines)| self.prologue(id, &lines, &embedded));
     }
 
     fn creation(&self, scope: ScopeId) -> String {
@@ -134,7 +137,8 @@ impl Rewriter<'_> {
         }
     }
 
-    fn prologue(&mut self, id: StatementId, lines: &[String]) {
+    /// An `embedded` statement is the body of another, so a second one beside it needs braces.
+    fn prologue(&mut self, id: StatementId, lines: &[String], embedded: &FxHashSet<StatementId>) {
         let Statement { kind, span } = &self.tree[id];
         let margin = self.indentation(span.start);
         let starts_line = |at| self.line_before(at).trim().is_empty();
@@ -155,18 +159,13 @@ impl Rewriter<'_> {
                 }
                 self.insert(span.start + 1, text);
             }
-            _ if !self.is_embedded(id) => self.insert(span.start, after(margin)),
+            _ if !embedded.contains(&id) => self.insert(span.start, after(margin)),
             _ => {
                 let inner = format!("{margin}{INDENT}");
                 self.insert(span.start, format!("{{\n{inner}{}", after(&inner)));
                 self.insert(span.end, format!("\n{margin}}}"));
             }
         }
-    }
-
-    /// Whether a statement is the body of another, so that a second one needs braces.
-    fn is_embedded(&self, id: StatementId) -> bool {
-        self.tree.statements.iter().any(|outer| outer.kind.embedded().any(|inner| inner == id))
     }
 }
 

@@ -164,6 +164,7 @@ impl Builder<'_> {
             environments: Vec::new(),
             host: Host::Static,
             is_cached: false,
+            named_by: Vec::new(),
             let_clause: None,
             depth: self.at.depth,
             is_generic: self.at.in_generic_function,
@@ -305,6 +306,9 @@ impl Builder<'_> {
                     references.extend(by_source.get(&named).map(|&named| (function, named)))
                 }
             }
+        }
+        for &(function, named) in references.iter().filter(|pair| pair.0 != Some(pair.1)) {
+            result[named].named_by.push(function);
         }
         let mut changed = true;
         while std::mem::take(&mut changed) {

@@ -235,23 +235,17 @@ impl<'a> Builder<'a> {
     fn catch(&mut self, catch: &Catch, around: ScopeId) {
         let opening = catch.filter.map_or(Opening::Catch(catch.body), Opening::Condition);
         let scope = self.open_declaring(opening);
-        // A handler that awaits runs after the `try`, so its variable has to outlive the `catch`.
-        let home = if self.awaits_in(catch.body) { around } else { scope };
-        if let Some(variable) = catch.variable {
-            self.declare_as(variable, home, Captured::Variable);
-        }
+        let variable = catch.variable.and_then(|declaration| self.bindings.variable(declaration));
+        self.homes.extend(variable.map(|id| (id, (Captured::Variable(id), scope))));
         catch.filter.into_iter().for_each(|filter| self.condition(filter, opening));
+        let awaits = self.awaits;
         self.statement(catch.body);
-    }
-
-    fn awaits_in(&self, block: StatementId) -> bool {
-        let span = self.tree[block].span;
-        let inner: Vec<_> = self.tree.functions.iter().filter(|f| span.contains(f.span)).collect();
-        self.tree.expressions.iter().any(|expression| {
-            matches!(expression.kind, Expr::Await(_))
-                && span.contains(expression.span)
-                && !inner.iter().any(|function| function.span.contains(expression.span))
-        })
+        // A handler that awaits runs after the `try`, so its variable has to outlive the `catch`.
+        let home = if self.awaits == awaits { scope } else { around };
+        if let Some(id) = variable {
+            self.homes.insert(id, (Captured::Variable(id), home));
+            self.result[home].has_locals = true;
+        }
     }
 
     /// `default` is a keyword, so neither it nor a constant's text can be the name of a label.

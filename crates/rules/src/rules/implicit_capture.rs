@@ -8,10 +8,11 @@ use caplint_syntax::ast::*;
 use caplint_syntax::outline::TypeKind;
 
 use crate::context::{Context, Report};
-use crate::{Fate, Label, Rule, wording};
+use crate::{Fates, Label, Rule, wording};
 
 pub(super) fn check(context: &mut Context, conversion: &Conversion) {
     let analysis = context.analysis;
+    let mut fates = Fates::new(analysis);
     for id in conversion.function_ids() {
         let function = &conversion[id];
         let Some(source) = function.source.filter(|_| function.form != Form::ExpressionTree) else {
@@ -25,7 +26,7 @@ pub(super) fn check(context: &mut Context, conversion: &Conversion) {
         if unused.is_empty() {
             continue;
         }
-        let fate = Fate::of(analysis, source, &conversion.makers(id));
+        let fate = fates.of(source, &conversion.makers(id));
         // A task or a queued callback lets go of the closure as soon as it has run.
         let lasts = |cause: &Cause| {
             fate.is_returned || matches!(cause.why.hold, Hold::Stored | Hold::Subscribed)
