@@ -76,6 +76,8 @@ pub struct Position {
 pub struct LineIndex<'a> {
     text: &'a str,
     starts: Vec<u32>,
+    /// The end of each character outside ASCII, with how many more bytes than UTF-16 units come before it.
+    wide: Vec<(u32, u32)>,
 }
 
 impl<'a> LineIndex<'a> {
@@ -83,13 +85,24 @@ impl<'a> LineIndex<'a> {
         let bytes = text.as_bytes();
         let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
             .filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'));
-        Self { text, starts: std::iter::once(0).chain(ends.map(|at| at as u32 + 1)).collect() }
+        let starts = std::iter::once(0).chain(ends.map(|at| at as u32 + 1)).collect();
+        let wide = if text.is_ascii() { "" } else { text }.char_indices();
+        let wide = wide.filter(|(_, c)| !c.is_ascii()).scan(0, |excess, (at, c)| {
+            *excess += (c.len_utf8() - c.len_utf16()) as u32;
+            Some(((at + c.len_utf8()) as u32, *excess))
+        });
+        Self { text, starts, wide: wide.collect() }
     }
 
     pub fn position(&self, offset: u32) -> Position {
         let line = self.starts.partition_point(|&start| start <= offset);
-        let before = Span::new(self.starts[line - 1], offset).of(self.text);
-        Position { line: line as u32, column: before.encode_utf16().count() as u32 + 1 }
+        let column = self.units_before(offset) - self.units_before(self.starts[line - 1]) + 1;
+        Position { line: line as u32, column }
+    }
+
+    fn units_before(&self, offset: u32) -> u32 {
+        let before = &self.wide[..self.wide.partition_point(|wide| wide.0 <= offset)];
+        offset - before.last().map_or(0, |wide| wide.1)
     }
 
     /// The text of a line (from 1), without its line end.
@@ -116,5 +129,6 @@ mod tests {
     #[test]
     fn columns_count_utf16_units() {
         assert_eq!(LineIndex::new("é😀x").position(6).column, 4);
+        assert_eq!(LineIndex::new("é😀\né😀x").position(13), Position { line: 2, column: 4 });
     }
 }

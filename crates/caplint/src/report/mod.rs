@@ -1,5 +1,6 @@
 //! A run in each output format. This module turns spans into places and writes the summary; each format has a file.
 
+mod clip;
 mod concise;
 mod excerpt;
 mod fingerprint;
@@ -17,6 +18,7 @@ use caplint_syntax::{LineIndex, Span};
 use caplint_workspace::{CheckedFile, Diagnostic, Run, paths};
 use serde::Serialize;
 
+pub use self::clip::clip;
 use crate::terminal;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]

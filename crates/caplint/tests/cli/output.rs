@@ -155,3 +155,18 @@ fn a_closed_pipe_ends_quietly() {
     assert_eq!(output.status.code(), Some(1));
     assert_eq!(String::from_utf8_lossy(&output.stderr), "Checked 1 file: 1 finding.\n");
 }
+
+#[test]
+fn a_very_long_line_is_shown_only_around_the_labels() {
+    let filler = "Use(0); ".repeat(500);
+    let code = format!(
+        "class C {{ void M(List<Action> kept) {{ for (var i = 0; i < 9; i++) {{ {filler} kept.Add(() => Use(i)); {filler} }} }} }}"
+    );
+    let sandbox = Sandbox::with(&[("A.cs", &code)]);
+    let place = format!("A.cs:1:{}", code.find("i));").unwrap() + 1);
+    for format in ["full", "html"] {
+        let output = sandbox.run(&format!("check --format {format}")).stdout;
+        assert!(output.contains(&place) && output.contains("Use(index)"), "{output}");
+        assert!(output.matches("Use(0)").count() < 200, "{output}");
+    }
+}
