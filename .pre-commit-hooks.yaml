@@ -3,7 +3,7 @@
   description: Finds closure-capture bugs in C#. Builds caplint with Cargo on the first run.
   language: script
   entry: packaging/pre-commit/caplint check
-  files: (?i)\.(cs|razor|cshtml)$
+  files: (?i)\.(cs|csx|razor|cshtml)$
   require_serial: true
 
 - id: caplint-system
@@ -11,5 +11,5 @@
   description: Finds closure-capture bugs in C#, with the caplint that is on PATH.
   language: system
   entry: caplint check
-  files: (?i)\.(cs|razor|cshtml)$
+  files: (?i)\.(cs|csx|razor|cshtml)$
   require_serial: true

@@ -12,6 +12,8 @@ use crate::{Fault, FaultKind, ParseError, Signature, Span, conditional, faults};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     CSharp,
+    /// `.csx`. It is read as a program with top-level statements.
+    Script,
     /// A Blazor component: `.razor`.
     RazorComponent,
     /// An MVC view or a Razor page: `.cshtml`.
@@ -20,9 +22,18 @@ pub enum Language {
 
 impl Language {
     pub fn of_extension(extension: &str) -> Option<Language> {
-        [("cs", Self::CSharp), ("razor", Self::RazorComponent), ("cshtml", Self::RazorView)]
-            .into_iter()
-            .find_map(|(known, language)| extension.eq_ignore_ascii_case(known).then_some(language))
+        [
+            ("cs", Self::CSharp),
+            ("csx", Self::Script),
+            ("razor", Self::RazorComponent),
+            ("cshtml", Self::RazorView),
+        ]
+        .into_iter()
+        .find_map(|(known, language)| extension.eq_ignore_ascii_case(known).then_some(language))
+    }
+
+    pub fn is_razor(self) -> bool {
+        matches!(self, Self::RazorComponent | Self::RazorView)
     }
 }
 
@@ -61,8 +72,8 @@ impl SourceFile {
     }
 
     fn read(text: String, language: Language, components: Option<&dyn Components>) -> Self {
-        let razor = (language != Language::CSharp)
-            .then(|| Box::new(razor::translate(&text, language, components)));
+        let razor =
+            language.is_razor().then(|| Box::new(razor::translate(&text, language, components)));
         let csharp = razor.as_deref().map_or(&*text, Translation::code);
         let mut lexed = Lexed::of(csharp, |_| {});
         let (variants, unseen) = Variants::of(csharp, &mut lexed);

@@ -27,7 +27,7 @@ use self::transport::{Event, Inbox, error};
 use crate::Status;
 
 const WATCHED: [&str; 3] = [
-    "**/*.{cs,razor,cshtml}",
+    "**/*.{cs,csx,razor,cshtml}",
     "**/*.{csproj,props,targets,sln,slnx}",
     "**/{caplint.toml,.editorconfig,.globalconfig,.gitignore}",
 ];

@@ -14,6 +14,7 @@ mod output;
 mod projects;
 mod razor;
 mod sandbox;
+mod scripts;
 mod server;
 mod settings;
 mod suppressions;

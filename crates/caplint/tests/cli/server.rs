@@ -11,6 +11,13 @@ use crate::fix::TOTAL;
 use crate::sandbox::{BUG, CALLER, KEEPS, RUNS};
 
 #[test]
+fn a_script_is_checked() {
+    let mut editor = Editor::start(&[]);
+    editor.open("build.csx", crate::scripts::SCRIPT);
+    assert_eq!(editor.findings("build.csx", 1)[0]["code"], "CAP001");
+}
+
+#[test]
 fn findings_follow_the_unsaved_text() {
     let mut editor = Editor::start(&[]);
     editor.open("My Menü.cs", BUG);

@@ -12,14 +12,20 @@ pub(crate) mod unchecked_code;
 
 use caplint_analysis::Change;
 
+use caplint_syntax::Language;
+
 pub(crate) use self::lambda_unsubscribe::REMOVER;
 use crate::Rule;
 use crate::context::Context;
 
 pub(crate) fn check(context: &mut Context) {
     lambda_unsubscribe::check(context);
-    if context.wants(Rule::ImplicitCapture) || context.wants(Rule::ClosureAllocation) {
-        let analysis = context.analysis;
+    let analysis = context.analysis;
+    let file = analysis.resolver.project.file(analysis.resolver.member.id.file);
+    // The variables of a script are fields, so its closure classes are not those of a program.
+    if (context.wants(Rule::ImplicitCapture) || context.wants(Rule::ClosureAllocation))
+        && file.language() != Language::Script
+    {
         for &root in &analysis.tree.roots {
             let conversion =
                 caplint_lowering::convert(&analysis.resolver, root, Default::default());

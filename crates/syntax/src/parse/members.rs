@@ -157,7 +157,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// The statements of a program. A script may have properties among them.
+    /// The statements of a program. A script may have properties and events among them.
     fn top_level(&mut self, span: Span) -> Parsed<()> {
         let mut statements = Vec::new();
         while self.kind() != Kind::End {
@@ -166,8 +166,9 @@ impl Parser<'_> {
             let declared = ahead;
             ahead.modifiers();
             let is_property = |kind| matches!(kind, Kind::OpenBrace | Kind::Arrow);
-            if !self.is_await()
-                && ahead.past_declaration().is_some_and(|end| is_property(end.kind()))
+            if ahead.word() == "event"
+                || !self.is_await()
+                    && ahead.past_declaration().is_some_and(|end| is_property(end.kind()))
             {
                 self.cursor = declared;
                 self.declaration()?;

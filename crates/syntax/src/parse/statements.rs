@@ -101,8 +101,11 @@ impl Parser<'_> {
                 let header = self.header()?;
                 return self.method(FunctionKind::LocalFunction, header, start).map(Stmt::Function);
             }
-            Some(_) => self.locals(LocalKind::Plain)?,
-            None => Stmt::Expression(self.expression()?),
+            // A script can end in `ready ? a : b` or `a * b + 1`.
+            Some(Kind::Assign | Kind::Comma | Kind::Semicolon | Kind::Word | Kind::CloseBrace) => {
+                self.locals(LocalKind::Plain)?
+            }
+            _ => Stmt::Expression(self.expression()?),
         };
         // The last expression of a script is its result, and has no semicolon.
         if self.kind() != Kind::End || self.depth > 1 {

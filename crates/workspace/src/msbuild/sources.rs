@@ -135,7 +135,7 @@ impl<List: FnMut(&Path) -> Vec<PathBuf>> Search<'_, List> {
 }
 
 fn is_razor(path: &Path) -> bool {
-    paths::language(path).is_some_and(|language| language != caplint_syntax::Language::CSharp)
+    paths::language(path).is_some_and(caplint_syntax::Language::is_razor)
 }
 
 fn except(files: Vec<Match>, excludes: &PatternSet) -> impl Iterator<Item = Match> {
