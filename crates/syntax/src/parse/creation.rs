@@ -9,15 +9,16 @@ use crate::lexer::Kind;
 impl Parser<'_> {
     /// What follows `new` or `stackalloc`.
     pub(super) fn creation(&mut self) -> Parsed<Expr> {
-        // `new (int, int)[2]` names a type, and `new(a, b)` does not.
-        let is_tuple_array = matches!(self.kind_after_group(), Kind::OpenBracket | Kind::Question)
+        // `new (int, int)[2]` and `new (int, int)?()` name a type, and `new(a, b)` does not.
+        let is_tuple_type = matches!(self.kind_after_group(), Kind::OpenBracket | Kind::Question)
             && self.past_type(Position::Declaration).is_some_and(|end| {
-                end.kind() == Kind::OpenBracket || self.code.kind(end.at - 1) == Kind::CloseBracket
+                matches!(end.kind(), Kind::OpenBracket | Kind::OpenParen | Kind::OpenBrace)
+                    || self.code.kind(end.at - 1) == Kind::CloseBracket
             });
         let ty = match self.kind() {
             Kind::OpenBrace => return self.named_values().map(Expr::Anonymous),
             Kind::OpenBracket => None,
-            Kind::OpenParen if !is_tuple_array => None,
+            Kind::OpenParen if !is_tuple_type => None,
             _ => Some(self.type_ref()?),
         };
         if self.kind() == Kind::OpenBracket || self.code.kind(self.at - 1) == Kind::CloseBracket {

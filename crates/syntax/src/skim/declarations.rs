@@ -140,7 +140,7 @@ impl Builder {
         cursor.at += usize::from(cursor.word() == "unsafe");
         let first = cursor.at;
         let kind = if cursor.word() == "static" {
-            cursor.at += 1;
+            cursor.at += 1 + usize::from(cursor.peek_word(1) == "unsafe");
             cursor.type_ref().ok().map(UsingKind::Static)
         } else if code.kind(first + 1) == Kind::Assign {
             cursor.at += 2;
