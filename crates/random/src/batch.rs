@@ -1,6 +1,6 @@
 //! Compiles, runs, checks and repairs a batch of programs, and holds the results against each other.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -51,7 +51,7 @@ struct Report {
     findings: Vec<Finding>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 struct Finding {
     rule: String,
     path: String,
@@ -74,6 +74,7 @@ impl Batch<'_> {
         let programs = self.programs(correct::program);
         let versions = ["correct", "correct-fixed", "correct-unsafe"];
         versions.iter().try_for_each(|folder| self.write(folder, &programs, Reading::Written))?;
+        self.compare_skim("correct", tally)?;
         self.check("correct-fixed", &["--fix"])?;
         self.check("correct-unsafe", UNSAFE)?;
         let [correct, fixed, forced] = versions.map(|folder| self.execute(folder));
@@ -97,6 +98,7 @@ impl Batch<'_> {
             self.write(folder, &programs, Reading::Written)?;
         }
         let findings = self.check("written", &[])?;
+        self.compare_skim("written", tally)?;
         self.check("safe", &["--fix"])?;
         self.check("fixed", UNSAFE)?;
         let fixed_once: Vec<_> =
@@ -150,6 +152,16 @@ impl Batch<'_> {
                 fail(1, "a second --fix changed the program again");
             }
         }
+        Ok(())
+    }
+
+    fn compare_skim(&self, folder: &str, tally: &mut Tally) -> Result<()> {
+        let with = BTreeSet::from_iter(self.check(folder, &["--pedantic"])?);
+        let without = BTreeSet::from_iter(self.check(folder, &["--pedantic", "--no-skim"])?);
+        tally.failures.extend(with.symmetric_difference(&without).map(|finding| {
+            let path = self.folder.join(folder).join(&finding.path);
+            format!("{}:{}: the skim changes a finding", path.display(), finding.line)
+        }));
         Ok(())
     }
 

@@ -28,13 +28,15 @@ struct Open {
     /// How many brackets are around it.
     depth: usize,
     is_query: bool,
+    /// It has passed a token that can end it: `ready ? x => 1 : Make(out var x)`.
+    may_have_ended: bool,
 }
 
 /// A word that may be the declaration of a variable.
 struct Declared<'a> {
     word: &'a str,
     at: usize,
-    /// The start of the closure whose parameter it is.
+    /// The start of the lambda whose parameter it is.
     owner: Option<usize>,
 }
 
@@ -87,7 +89,7 @@ impl<'a> Body<'a> {
     fn is_accessor(&self, at: usize) -> bool {
         matches!(self.kind, MemberKind::Property | MemberKind::Indexer | MemberKind::Event)
             && matches!(self.code.word(at), "get" | "set" | "init" | "add" | "remove")
-            && matches!(self.code.kind(at - 1), Kind::OpenBrace | Kind::Semicolon)
+            && (at - 1 == self.body || self.code.kind(at - 1) == Kind::Semicolon)
     }
 
     /// Whether `(…) {` follows the name of a local function, as it does not in `if (a) {` or `new A() {`.
@@ -114,11 +116,14 @@ impl<'a> Body<'a> {
     /// have been declared before the closure started. A `-=` counts too, since it can take a closure.
     fn may_capture(&self, takers: &mut Vec<u32>) -> bool {
         let code = self.code;
-        let implicit = if self.kind == MemberKind::TopLevel { "args" } else { "value" };
-        let mut declared = Vec::new();
-        if !matches!(self.kind, MemberKind::Method | MemberKind::Field) {
-            declared.push(Declared { word: implicit, at: 0, owner: None });
-        }
+        let implicit: &[_] = match self.kind {
+            MemberKind::Method | MemberKind::Field => &[],
+            // A script can have a property among its statements.
+            MemberKind::TopLevel => &["args", "value"],
+            _ => &["value"],
+        };
+        let mut declared: Vec<_> =
+            implicit.iter().map(|word| Declared { word, at: 0, owner: None }).collect();
         let mut closures: Vec<Open> = Vec::new();
         // The brackets that are open, and how many of them have been given to `takers`.
         let (mut brackets, mut taken) = (Vec::new(), 0);
@@ -127,7 +132,8 @@ impl<'a> Body<'a> {
         for at in self.start..self.end {
             if let Some(body) = self.closure_at(at) {
                 let is_query = code.word(at) == "from";
-                closures.push(Open { start: at, body, depth: brackets.len(), is_query });
+                let depth = brackets.len();
+                closures.push(Open { start: at, body, depth, is_query, may_have_ended: false });
                 takers
                     .extend(brackets[taken..].iter().filter_map(|&open| self.method_before(open)));
                 taken = brackets.len();
@@ -139,7 +145,11 @@ impl<'a> Body<'a> {
                 Kind::Less if at >= generic_until && !closures.is_empty() => {
                     generic_until = code.after_type_arguments(at).unwrap_or(0);
                 }
-                Kind::Comma if at < generic_until => {}
+                Kind::Comma | Kind::Colon if kind == Kind::Colon || at < generic_until => {
+                    if let Some(open) = closures.last_mut().filter(|o| o.depth == brackets.len()) {
+                        open.may_have_ended = true;
+                    }
+                }
                 Kind::Comma | Kind::Semicolon => {
                     let ends = |open: &mut Open| {
                         open.depth == brackets.len()
@@ -163,13 +173,22 @@ impl<'a> Body<'a> {
                 Kind::Word if code.kind(at.wrapping_sub(1)) != Kind::Dot => {
                     let word = code.word(at).trim_start_matches('@');
                     let inner = closures.last();
-                    match declared.iter().find(|name| name.word == word) {
-                        Some(name) if inner.is_some_and(|open| name.at < open.start.max(1)) => {
+                    match declared.iter().position(|name| name.word == word) {
+                        Some(known)
+                            if inner.is_some_and(|o| declared[known].at < o.start.max(1)) =>
+                        {
                             return true;
+                        }
+                        Some(known)
+                            if inner.is_some_and(|o| o.may_have_ended) && self.may_declare(at) =>
+                        {
+                            declared[known].owner = None;
                         }
                         None if declared.len() == MAX_VARIABLES => return true,
                         None if self.may_declare(at) => {
-                            let owner = inner.filter(|open| at < open.body).map(|open| open.start);
+                            // `new List<T>(Size(out var n)) { … }` looks like a local function.
+                            let lambda = inner.filter(|open| code.kind(open.body) == Kind::Arrow);
+                            let owner = lambda.filter(|open| at < open.body).map(|open| open.start);
                             declared.push(Declared { word, at, owner });
                         }
                         _ => {}
