@@ -77,6 +77,9 @@ fn extension(k: usize) -> String {
 }
 
 const CHECKED: &[Input] = &[
+    ("conditional indexes in one pattern", 5000, |n| {
+        vec![looped(&format!("kept.Add(() => i is {} 0);", "1 + items?[0] or ".repeat(n)))]
+    }),
     ("files", 1000, |n| {
         (0..n).map(|k| method(BUG).replace("class C", &format!("class C{k}"))).collect()
     }),

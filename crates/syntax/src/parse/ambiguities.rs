@@ -7,6 +7,10 @@ use crate::cursor::Cursor;
 use crate::keywords::{is_predefined_type, is_query_keyword};
 use crate::lexer::Kind;
 
+/// How many tokens and bracketed groups are searched for the `:` of a `?`. With no limit,
+/// `a?[0]?[0]…` would take quadratic time.
+const MAX_BRANCH: usize = 256;
+
 impl Parser<'_> {
     /// Whether a lambda starts here, with its attributes, modifiers and return type.
     pub(super) fn is_lambda(&self) -> bool {
@@ -24,7 +28,7 @@ impl Parser<'_> {
         list.kind() == Kind::OpenParen
             && self.is_lambda_parameters(list)
             // `ready ? () => 1 : null` has no return type.
-            && !(self.code.kind(list.at - 1) == Kind::Question && self.has_own_colon(list.at))
+            && !(self.code.kind(list.at - 1) == Kind::Question && self.has_own_colon(list.at - 1))
     }
 
     pub(super) fn is_lambda_parameters(&self, start: Cursor) -> bool {
@@ -38,16 +42,17 @@ impl Parser<'_> {
     pub(super) fn is_conditional_access(&self) -> bool {
         match self.peek(1) {
             Kind::Dot => true,
-            Kind::OpenBracket => !self.has_own_colon(self.at + 1),
+            Kind::OpenBracket => !self.has_own_colon(self.at),
             _ => false,
         }
     }
 
-    /// Whether the expression has a `:` from `at` on, beyond those that other conditionals need.
-    fn has_own_colon(&self, mut at: usize) -> bool {
+    /// Whether the expression has a `:` for the `?` at `question`, beyond those that other
+    /// conditionals need. Past the limit, a space before the `?` decides.
+    fn has_own_colon(&self, question: usize) -> bool {
         use Kind::*;
-        let mut needed = self.context.open_conditionals;
-        loop {
+        let (mut at, mut needed) = (question + 1, self.context.open_conditionals);
+        for _ in 0..MAX_BRANCH {
             match self.code.kind(at) {
                 Comma | Semicolon | CloseParen | CloseBracket | CloseBrace | End => return false,
                 Colon if needed == 0 => return true,
@@ -57,12 +62,16 @@ impl Parser<'_> {
             }
             at = self.code.after_group(at);
         }
+        self.follows_space(question)
+    }
+
+    fn follows_space(&self, at: usize) -> bool {
+        self.code.tokens[at].span.start > self.code.tokens[at - 1].span.end
     }
 
     /// A later `?` that surely opens a conditional: not that of `a?.b`, `a?[0]` or `new int?()`.
     fn starts_conditional(&self, at: usize) -> bool {
-        let is_access = self.code.kind(at + 1) == Kind::OpenBracket
-            && self.code.tokens[at].span.start == self.code.tokens[at - 1].span.end;
+        let is_access = self.code.kind(at + 1) == Kind::OpenBracket && !self.follows_space(at);
         !is_access
             && !is_predefined_type(self.code.word(at - 1))
             && self.code.starts_expression(at + 1)

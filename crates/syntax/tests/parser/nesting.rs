@@ -10,7 +10,7 @@ const STACK_SIZE: usize = 64 << 20;
 /// A statement: its start, what opens a level, the middle, what closes a level, and its end.
 type Shape = [&'static str; 5];
 
-const NESTED: [Shape; 34] = [
+const NESTED: [Shape; 37] = [
     ["x = ", "(", "a", ")", ";"],
     ["x = ", "(a, ", "a", ")", ";"],
     ["x = ", "[", "a", "]", ";"],
@@ -26,6 +26,9 @@ const NESTED: [Shape; 34] = [
     ["x = ", "a ? () => b : ", "a", "", ";"],
     ["x = ", "", "a", "?[0]", ";"],
     ["x = ", "", "a", "?.b()", ";"],
+    ["x = ", "T? () => ", "a", "", ";"],
+    ["x = a ? [0]", "", "", ".b()", " : c;"],
+    ["x = a ? () => b", "", "", ".c()", " : d;"],
     ["x = ", "(T)", "a", "", ";"],
     ["x = ", "!", "a", "", ";"],
     ["x = ", "await ", "a", "", ";"],
@@ -47,7 +50,8 @@ const NESTED: [Shape; 34] = [
     ["", "void L() { ", "", " }", ""],
 ];
 
-const FLAT: [Shape; 6] = [
+const FLAT: [Shape; 7] = [
+    ["x = a is ", "1 + a?[0] or ", "2", "", ";"],
     ["", "a(); ", "", "", ""],
     ["F(", "a < b, ", "c", "", ");"],
     ["F(", "a?[0], ", "c", "", ");"],
