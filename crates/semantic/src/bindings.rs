@@ -1,7 +1,7 @@
 //! Binds each name in a member to its variable or local function, and finds what closures capture.
 
 use caplint_syntax::ast::*;
-use caplint_syntax::{Name, Passing};
+use caplint_syntax::{Name, Passing, is_predefined_type};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -425,7 +425,11 @@ impl<'a> Binder<'a> {
 
     fn name(&mut self, expression: ExprId, name: &str) {
         let binding = self.visible.get(name).and_then(|bindings| bindings.last().copied());
-        let binding = binding.filter(|&binding| !self.names_type(expression, binding));
+        // In `string.Format(@string)` only the second is a variable.
+        let is_keyword =
+            || is_predefined_type(name) && self.tree[expression].span.range().len() == name.len();
+        let binding =
+            binding.filter(|&binding| !is_keyword() && !self.names_type(expression, binding));
         self.result.bindings[expression.index()] = binding;
         let Some(function) = self.function.filter(|_| !self.in_nameof) else { return };
         match binding {

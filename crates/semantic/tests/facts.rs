@@ -99,6 +99,11 @@ fn a_name_binds_to_the_innermost_declaration() {
 }
 
 #[test]
+fn a_keyword_is_no_variable() {
+    check("class C { void M(int /*#own*/@int) => /*is: not local*/int.Abs(/*is: #own*/@int); }");
+}
+
+#[test]
 fn a_variable_of_a_condition_outlives_an_if_but_not_a_while() {
     check(
         "class C { void M() {

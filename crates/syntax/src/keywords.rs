@@ -15,7 +15,7 @@ pub(crate) fn is_reserved(word: &str) -> bool {
 }
 
 #[rustfmt::skip]
-pub(crate) fn is_predefined_type(word: &str) -> bool {
+pub fn is_predefined_type(word: &str) -> bool {
     matches!(word,
         "bool" | "byte" | "char" | "decimal" | "double" | "float" | "int" | "long" | "object" | "sbyte"
         | "short" | "string" | "uint" | "ulong" | "ushort" | "void"

@@ -24,6 +24,7 @@ mod words;
 pub use conditional::builds::Builds;
 pub use faults::{Fault, FaultKind};
 pub use file::{Language, SourceFile, Trivia, TriviaKind};
+pub use keywords::is_predefined_type;
 pub use parse::{Attribute, MAX_DEPTH, ParseError};
 pub use signature::{Parameter, Passing, Signature};
 pub use text::{LineIndex, Position, Span};
