@@ -4,9 +4,9 @@
 use caplint_semantic::{
     BoundMember, MemberId, Project, Resolver, TypeId, is_named_like_an_interface,
 };
-use caplint_syntax::Span;
 use caplint_syntax::ast::*;
 use caplint_syntax::outline::{MemberKind, TypeDecl, TypeKind};
+use caplint_syntax::{Modifiers, Span, TypeSignature, Words};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The ordinals of one type's methods.
@@ -72,7 +72,9 @@ impl Layout {
                 {
                     has_constructor = true;
                     has_parameterless |= project.signature(id).parameters.is_empty();
-                    layout.constructors.extend(Some(id).filter(|&id| !chains_to_own(project, id)));
+                    layout
+                        .constructors
+                        .extend(Some(id).filter(|&id| !project.signature(id).chains_to_own));
                 }
                 _ => {}
             }
@@ -81,7 +83,7 @@ impl Layout {
         let is_static = project
             .parts(owner)
             .into_iter()
-            .any(|part| type_header(project, part).any(|word| word == "static"));
+            .any(|part| type_signature(project, part).modifiers.is_static);
         let has_implicit = match ty.kind {
             TypeKind::Class => !has_constructor && !is_static,
             TypeKind::Struct => !has_parameterless,
@@ -109,9 +111,9 @@ impl Layout {
         let mut nested_types = FxHashSet::default();
         for part in parts {
             let (file, ty) = (project.file(part.file), project.declaration(part));
-            let is_conditional = file.csharp()[..ty.span.end as usize].contains("#if");
+            let is_conditional = !Words::of(file.csharp(), ty.span).conditionals.is_empty();
             let left_out = if is_conditional { file.left_out_by_default() } else { Vec::new() };
-            if is_conditional && ty.span.of(file.csharp()).contains("#if") {
+            if is_conditional {
                 self.doubt = self.doubt.or(Some(
                     "the type has `#if`, and its members are counted as in a build with no symbols",
                 ));
@@ -161,9 +163,10 @@ fn symbols(resolver: &Resolver, id: MemberId) -> (u32, u32) {
             let in_interface = project
                 .owner(id)
                 .is_some_and(|ty| project.declaration(ty).kind == TypeKind::Interface);
-            let is_declaration = in_interface && !member.is_static
-                || header(project, id)
-                    .any(|word| matches!(word, "abstract" | "extern" | "partial"));
+            let Modifiers { is_abstract, is_extern, is_partial, .. } =
+                project.signature(id).modifiers;
+            let is_declaration =
+                in_interface && !member.is_static || is_abstract || is_extern || is_partial;
             let has_field = !is_declaration
                 && accessors.iter().any(|f| matches!(f.body, Body::None))
                 || tree
@@ -207,7 +210,7 @@ fn positional_members(resolver: &Resolver, constructor: MemberId) -> u32 {
             MemberKind::PrimaryConstructor => {
                 project.signature(id).parameters.iter().any(|p| p.name == name)
             }
-            _ => project.name(id) == name && header(project, id).all(|word| word != "abstract"),
+            _ => project.name(id) == name && !project.signature(id).modifiers.is_abstract,
         })
     };
     // Each is a field, a property and two accessors. A record class has `EqualityContract` too.
@@ -257,26 +260,21 @@ fn is_copy_constructor(project: &Project, id: MemberId) -> bool {
         && matches!(&project.signature(id).parameters[..], [only] if only.ty.name == ty.name)
 }
 
-/// `: this(…)` leaves the initialisers to the other constructor.
-fn chains_to_own(project: &Project, id: MemberId) -> bool {
-    project.member(id).kind == MemberKind::Constructor
-        && header(project, id).any(|word| word == "this")
-}
-
 /// The two halves of a partial member are one symbol, at the place of the half with no body.
 fn partial_definition(project: &Project, id: MemberId) -> Option<MemberId> {
     let member = project.member(id);
-    let is_half = |id| {
-        project.member(id).kind != MemberKind::PrimaryConstructor
-            && header(project, id).any(|word| word == "partial")
-    };
+    let is_half = |id| project.signature(id).modifiers.is_partial;
     let has_body = |id: MemberId| {
         let member = project.member(id);
-        let code = project.body_text(id);
-        !member.is_bodiless
-            && (member.kind == MemberKind::Method
-                || code.contains("=>")
-                || code.matches('{').count() > 1)
+        let has_code =
+            |f: &Function| f.kind == FunctionKind::Accessor && !matches!(f.body, Body::None);
+        match member.kind {
+            MemberKind::Property | MemberKind::Indexer => project
+                .file(id.file)
+                .parse(member)
+                .is_ok_and(|tree| tree.functions.iter().any(has_code)),
+            _ => !member.is_bodiless,
+        }
     };
     if !is_half(id) || !has_body(id) {
         return None;
@@ -290,20 +288,8 @@ fn partial_definition(project: &Project, id: MemberId) -> Option<MemberId> {
     })
 }
 
-fn words(code: &str) -> impl Iterator<Item = &str> {
-    code.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
-}
-
-/// The words of a member before its body.
-fn header(project: &Project, id: MemberId) -> impl Iterator<Item = &str> {
-    let member = project.member(id);
-    words(Span::new(member.span.start, member.body).of(project.file(id.file).csharp()))
-}
-
-/// The words of a type before its name.
-fn type_header(project: &Project, id: TypeId) -> impl Iterator<Item = &str> {
-    let code = project.declaration(id).span.of(project.file(id.file).csharp());
-    words(code).take_while(|word| !matches!(*word, "class" | "struct" | "interface" | "record"))
+fn type_signature(project: &Project, id: TypeId) -> TypeSignature {
+    project.file(id.file).type_signature(project.declaration(id))
 }
 
 /// Whether this is a part of the class that top-level statements go into.
@@ -312,8 +298,7 @@ pub(crate) fn is_program(ty: &TypeDecl) -> bool {
 }
 
 pub(crate) fn is_event(project: &Project, id: MemberId) -> bool {
-    matches!(project.member(id).kind, MemberKind::Event | MemberKind::FurtherField)
-        && header(project, id).any(|word| word == "event")
+    project.signature(id).modifiers.is_event
 }
 
 /// Every instance constructor of a class calls another, whether or not it says so.
@@ -350,11 +335,7 @@ fn is_static_at(resolver: &Resolver, span: Span) -> bool {
 pub(crate) fn in_variant_interface(resolver: &Resolver) -> bool {
     let project = resolver.project;
     project.owner(resolver.member.id).is_some_and(|id| {
-        let ty = project.declaration(id);
-        let code = ty.span.of(project.file(id.file).csharp());
-        let parameters = code.split_once("interface").and_then(|(_, rest)| rest.split('>').next());
-        ty.kind == TypeKind::Interface
-            && !ty.type_parameters.is_empty()
-            && parameters.is_some_and(|list| words(list).any(|word| matches!(word, "in" | "out")))
+        project.declaration(id).kind == TypeKind::Interface
+            && type_signature(project, id).is_variant
     })
 }

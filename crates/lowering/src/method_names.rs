@@ -3,23 +3,20 @@
 use caplint_semantic::Resolver;
 use caplint_syntax::ast::*;
 use caplint_syntax::outline::MemberKind;
-use caplint_syntax::{Span, TypeRef};
+use caplint_syntax::{Signature, TypeRef};
 
 use crate::Doubt;
 
 pub(crate) fn of(resolver: &Resolver, root: FunctionId, doubts: &mut Vec<Doubt>) -> String {
     let (project, id) = (resolver.project, resolver.member.id);
     let (member, function) = (project.member(id), &resolver.member.tree[root]);
-    let text = project.file(id.file).csharp();
+    let signature = project.signature(id);
     let own = match (member.kind, function.kind) {
         (MemberKind::TopLevel, _) => return "<Main>$".to_owned(),
         (_, FunctionKind::Constructor | FunctionKind::Initializer) => {
             return if member.is_static { ".cctor" } else { ".ctor" }.to_owned();
         }
-        (MemberKind::Operator, _) => {
-            let header = Span::new(member.span.start, member.body).of(text);
-            return operator(header, function.parameters.len());
-        }
+        (MemberKind::Operator, _) => return operator(signature),
         (kind, FunctionKind::Accessor) => {
             let verb = if function.name == "init" { "set" } else { &function.name };
             format!(
@@ -29,10 +26,7 @@ pub(crate) fn of(resolver: &Resolver, root: FunctionId, doubts: &mut Vec<Doubt>)
         }
         _ => project.name(id).to_owned(),
     };
-    let Some(interface) = interface(Span::new(member.span.start, member.name.start).of(text))
-    else {
-        return own;
-    };
+    let Some(interface) = signature.interface.as_deref() else { return own };
     let qualified = qualified(resolver, interface).unwrap_or_else(|| {
         let text = format!(
             "the method's name starts with the full name of `{interface}`, which is not known"
@@ -41,17 +35,6 @@ pub(crate) fn of(resolver: &Resolver, root: FunctionId, doubts: &mut Vec<Doubt>)
         interface.to_owned()
     });
     format!("{qualified}.{own}")
-}
-
-/// The `IList<T>` of `void IList<T>.`, which is what comes before the name of an explicit implementation.
-fn interface(before_name: &str) -> Option<&str> {
-    let code = before_name.trim_end().strip_suffix('.')?;
-    let mut depth = 0;
-    let start = code.rfind(|c: char| {
-        depth += i32::from(c == '>') - i32::from(c == '<');
-        depth == 0 && c.is_whitespace()
-    })?;
-    Some(code[start..].trim_start())
 }
 
 fn qualified(resolver: &Resolver, written: &str) -> Option<String> {
@@ -107,19 +90,18 @@ fn full_name(resolver: &Resolver, ty: &TypeRef) -> Option<String> {
     })
 }
 
-fn operator(header: &str, parameters: usize) -> String {
-    let Some((before, after)) = header.split_once("operator") else { return "Finalize".to_owned() };
-    let unchecked = after.trim_start().strip_prefix("checked");
-    let symbol = unchecked.unwrap_or(after).split('(').next().unwrap_or_default().trim();
-    let word = |symbol| match (symbol, parameters) {
-        _ if before.contains("implicit") => Some("Implicit"),
-        _ if before.contains("explicit") => Some("Explicit"),
-        ("+", 1) if before.contains("static") => Some("UnaryPlus"),
-        ("-", 1) if before.contains("static") => Some("UnaryNegation"),
-        ("*", _) if !before.contains("static") => Some("Multiplication"),
+fn operator(signature: &Signature) -> String {
+    let Some(operator) = &signature.operator else { return "Finalize".to_owned() };
+    let (symbol, is_static) = (operator.symbol.as_str(), signature.modifiers.is_static);
+    let word = |symbol| match (symbol, signature.parameters.len()) {
+        ("implicit", _) => Some("Implicit"),
+        ("explicit", _) => Some("Explicit"),
+        ("+", 1) if is_static => Some("UnaryPlus"),
+        ("-", 1) if is_static => Some("UnaryNegation"),
+        ("*", _) if !is_static => Some("Multiplication"),
         _ => OPERATORS.iter().find(|known| known.0 == symbol).map(|known| known.1),
     };
-    let checked = if unchecked.is_some() { "Checked" } else { "" };
+    let checked = if operator.is_checked { "Checked" } else { "" };
     match word(symbol) {
         Some(word) => format!("op_{checked}{word}"),
         None => format!(

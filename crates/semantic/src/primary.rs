@@ -34,7 +34,7 @@ impl Resolver<'_> {
         let owner = project.owner(self.member.id);
         owner.into_iter().flat_map(|owner| project.all_members(owner)).any(|id| {
             if project.member(id).kind == MemberKind::PrimaryConstructor
-                || !project.body_text(id).contains(parameter)
+                || !project.file(id.file).may_name(project.member(id), parameter)
             {
                 return false;
             }

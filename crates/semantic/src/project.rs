@@ -127,18 +127,6 @@ impl Project {
         self.file(id.file).signature(self.member(id))
     }
 
-    /// The code of a member after its header: its body, its accessors or its initialiser.
-    pub fn body_text(&self, id: MemberId) -> &str {
-        let member = self.member(id);
-        &self.file(id.file).csharp()[member.body as usize..member.span.end as usize]
-    }
-
-    /// The member up to its body, without the attributes in front.
-    pub fn header_text(&self, id: MemberId) -> &str {
-        let member = self.member(id);
-        &self.file(id.file).csharp()[member.span.start as usize..member.body as usize]
-    }
-
     pub fn owner(&self, id: MemberId) -> Option<TypeId> {
         self.member(id).owner.map(|index| TypeId { file: id.file, index })
     }

@@ -14,6 +14,15 @@ pub struct Tree {
     pub functions: Vec<Function>,
     pub statements: Vec<Statement>,
     pub expressions: Vec<Expression>,
+    /// Each [`Expr::Declare`] whose type ends in `?`, in order.
+    pub(crate) nullable: Vec<ExprId>,
+}
+
+impl Tree {
+    /// Whether an [`Expr::Declare`] has a type that ends in `?`.
+    pub fn is_nullable(&self, declaration: ExprId) -> bool {
+        self.nullable.binary_search(&declaration).is_ok()
+    }
 }
 
 macro_rules! ids {
@@ -46,7 +55,7 @@ ids!(
 #[derive(Clone, Debug)]
 pub struct Function {
     pub kind: FunctionKind,
-    /// Of a method or local function, or an accessor's keyword. Otherwise empty.
+    /// Of a method or local function, or the keyword of an accessor or a query clause. Otherwise empty.
     pub name: Name,
     pub span: Span,
     pub type_parameters: Vec<Name>,
@@ -234,6 +243,8 @@ pub struct Pattern {
     pub constants: Vec<ExprId>,
     /// `Some(true)` if only null matches, `Some(false)` if all else does.
     pub is_null: Option<bool>,
+    /// It has a list of subpatterns, in brackets of any kind.
+    pub is_recursive: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -282,8 +293,10 @@ pub enum Expr {
     /// An array creation or a collection expression.
     Collection {
         ty: Option<TypeRef>,
-        sizes: Vec<ExprId>,
+        sizes: Box<[ExprId]>,
         items: Vec<ExprId>,
+        /// `[a, b]`, not `new[] { a, b }`.
+        is_expression: bool,
     },
     Spread(ExprId),
     /// `new { A = a, b }`.
@@ -324,6 +337,10 @@ pub enum Expr {
     Await(ExprId),
     Throw(ExprId),
     Ref(ExprId),
+    /// `&a` or `__makeref(a)`
+    AddressOf(ExprId),
+    /// `^a`
+    FromEnd(ExprId),
     Lambda(FunctionId),
     /// The names in it are bound, but neither read nor captured.
     NameOf(ExprId),
@@ -398,6 +415,8 @@ impl Expr {
             | Self::Await(inner)
             | Self::Throw(inner)
             | Self::Ref(inner)
+            | Self::AddressOf(inner)
+            | Self::FromEnd(inner)
             | Self::NameOf(inner) => visit(*inner),
             Self::Index { target: first, arguments, .. }
             | Self::Call { callee: first, arguments }

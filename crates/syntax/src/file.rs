@@ -3,11 +3,11 @@
 use crate::ast::Tree;
 use crate::cursor::Code;
 use crate::lexer::{self, Kind, Lexed};
-use crate::outline::{Interest, Member, Outline};
+use crate::outline::{Interest, Member, Outline, TypeDecl};
 use crate::razor::{self, Components, Translation};
 use crate::recall::Text;
 use crate::variants::Variants;
-use crate::{Fault, FaultKind, ParseError, Signature, Span, conditional, faults};
+use crate::{Fault, FaultKind, ParseError, Signature, Span, TypeSignature, conditional, faults};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -146,6 +146,15 @@ impl SourceFile {
 
     pub fn signature<'a>(&self, member: &'a Member) -> &'a Signature {
         self.variants.signature(self.csharp(), member)
+    }
+
+    pub fn type_signature(&self, ty: &TypeDecl) -> TypeSignature {
+        self.variants.type_signature(self.csharp(), ty)
+    }
+
+    /// Whether a name may be in the member's tree. It is quick to ask, and wrong only in saying yes.
+    pub fn may_name(&self, member: &Member, name: &str) -> bool {
+        member.span.of(self.csharp()).contains(name)
     }
 
     pub fn parse(&self, member: &Member) -> Result<Tree, ParseError> {

@@ -4,8 +4,8 @@ use crate::ast::Tree;
 use crate::cursor::Code;
 use crate::faults::ends_like_code;
 use crate::lexer::{self, Lexed, Token};
-use crate::outline::{Interest, Member, MemberKind, Outline};
-use crate::{ParseError, Signature, Span, conditional, parse, skim};
+use crate::outline::{Interest, Member, MemberKind, Outline, TypeDecl};
+use crate::{ParseError, Signature, Span, TypeSignature, conditional, parse, skim};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Variants {
@@ -107,6 +107,14 @@ impl Variants {
             }
             Box::new(signature)
         })
+    }
+
+    pub fn type_signature(&self, text: &str, ty: &TypeDecl) -> TypeSignature {
+        let members = ty.members.iter().map(|&index| &self.outline.members[index as usize]);
+        let end = members.map(|member| member.body).next().unwrap_or(ty.span.end);
+        let hidden = self.hidden.iter().find(|hidden| !ty.span.starts_in(hidden));
+        let header = Span::new(ty.span.start, end).without(hidden.map_or(&[], Vec::as_slice));
+        TypeSignature::read(Code { text, tokens: &lexer::code(text, header) }.cursor(0))
     }
 
     pub fn parse(&self, text: &str, member: &Member) -> Result<Tree, ParseError> {

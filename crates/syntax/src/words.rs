@@ -1,9 +1,11 @@
-//! The words and `#if` lines of a piece of code, for edits that must suit every set of symbols.
+//! The tokens and `#if` lines of a piece of code, for edits that must suit every set of symbols.
 
 use crate::Span;
 use crate::lexer::{Kind, Lexed};
 
 pub struct Words {
+    /// Every token of every branch, in order. Comments and directives are none.
+    tokens: Vec<Span>,
     /// Identifiers and keywords in every branch, outside comments and literals, in order.
     pub words: Vec<Span>,
     /// In order.
@@ -34,8 +36,19 @@ impl Words {
         };
         let words = tokens.iter().filter(|token| token.kind == Kind::Word);
         Self {
+            tokens: tokens.iter().map(|token| placed(token.span)).collect(),
             words: words.map(|token| placed(token.span)).collect(),
             conditionals: directives.into_iter().map(placed).filter_map(conditional).collect(),
         }
+    }
+
+    /// The tokens that start before an offset.
+    pub fn before(&self, offset: u32) -> &[Span] {
+        &self.tokens[..self.tokens.partition_point(|token| token.start < offset)]
+    }
+
+    /// The tokens that start at an offset or after it.
+    pub fn after(&self, offset: u32) -> &[Span] {
+        &self.tokens[self.before(offset).len()..]
     }
 }

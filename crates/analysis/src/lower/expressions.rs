@@ -129,7 +129,11 @@ impl Builder<'_> {
             }
             Expr::Lambda(function) => self.closure(id, *function),
             Expr::Literal(_) | Expr::NameOf(_) => return None,
-            Expr::Slot(..) | Expr::Interpolated(_) | Expr::Other(_) => {
+            Expr::Slot(..)
+            | Expr::Interpolated(_)
+            | Expr::AddressOf(_)
+            | Expr::FromEnd(_)
+            | Expr::Other(_) => {
                 return self.discard(expression);
             }
         })

@@ -1,6 +1,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use caplint_syntax::{LineIndex, Span, Words};
 use serde_json::{Value, json};
 
 use crate::sandbox::{BUG, CALLER, KEEPS, Sandbox, savings};
@@ -245,4 +246,59 @@ fn the_opt_in_rules_find_what_is_marked() {
         assert_eq!(found.collect::<Vec<_>>(), marks.collect::<Vec<_>>());
         assert_eq!(sandbox.check("")["findings"], json!([]));
     }
+}
+
+const COMMENT: &str = "/* static partial abstract extern event operator implicit this interface<out T> => { #if let var ^[(, out */";
+
+/// An answer without its columns, and with neither comments nor layout in the code that it quotes.
+fn without_layout(value: &mut Value) {
+    match value {
+        Value::Object(fields) => {
+            fields.remove("column");
+            // How much of a call is quoted depends on its length.
+            if let Some(Value::String(fate)) = fields.get_mut("fate") {
+                *fate = fate.split('`').step_by(2).collect();
+            }
+            fields.values_mut().for_each(without_layout);
+        }
+        Value::Array(items) => items.iter_mut().for_each(without_layout),
+        Value::String(text) => *text = text.replace(COMMENT, "").split_whitespace().collect(),
+        _ => {}
+    }
+}
+
+#[test]
+fn comments_change_no_answer() {
+    let mut files = 0;
+    for entry in fs::read_dir(shared("tests/lowering")).unwrap() {
+        let path = entry.unwrap().path();
+        if path.extension() != Some("cs".as_ref()) {
+            continue;
+        }
+        let text = fs::read_to_string(&path).unwrap();
+        let words = Words::of(&text, (0..text.len()).into());
+        let mut commented = text.clone();
+        // A comment would be text in an interpolated string, and would split `>>`.
+        let lines = LineIndex::new(&text);
+        let is_free = |token: &&Span| {
+            let line = lines.line(lines.position(token.start).line).unwrap();
+            !line.to(**token).of(&text).contains('$')
+                && !text[..token.start as usize].ends_with(['<', '>'])
+        };
+        for token in words.after(0).iter().rev().filter(is_free) {
+            commented.insert_str(token.start as usize, &format!(" {COMMENT} "));
+        }
+        for flags in ["", "--debug"] {
+            let [plain, commented] = [&text, &commented].map(|text| {
+                let mut answer = explain(text, flags);
+                without_layout(&mut answer);
+                serde_json::to_string_pretty(&answer).unwrap()
+            });
+            for (plain, commented) in plain.lines().zip(commented.lines()) {
+                assert_eq!(plain, commented, "{} {flags}", path.display());
+            }
+        }
+        files += 1;
+    }
+    assert!(files > 10);
 }

@@ -60,7 +60,11 @@ impl Rewriter<'_> {
         if let Some(Expr::Call { .. } | Expr::New { .. }) =
             bindings.parent(declaration).map(|id| &self.tree[id].kind)
         {
-            span.start = span.start.min(self.before(span.start, "out ") + "out ".len() as u32);
+            span.start = self
+                .words
+                .after(self.token_before(span.start, "out").end)
+                .first()
+                .map_or(span.start, |ty| ty.start);
         }
         let field = self.own_field(variable).unwrap_or_default();
         self.replace(span, field);
@@ -90,7 +94,7 @@ impl Rewriter<'_> {
                 self.replace(Span::new(span.start, name.end), target);
             } else {
                 self.replace(
-                    Span::new(self.before(name.start, ","), name.end),
+                    Span::new(self.token_before(name.start, ",").start, name.end),
                     format!("{separator}{target}"),
                 );
             }

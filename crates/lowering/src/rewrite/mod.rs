@@ -9,9 +9,9 @@ mod paths;
 
 use std::cmp::Reverse;
 
-use caplint_syntax::Span;
 use caplint_syntax::ast::*;
 use caplint_syntax::outline::MemberKind;
+use caplint_syntax::{Span, Words};
 use rustc_hash::FxHashMap;
 
 use crate::*;
@@ -23,6 +23,7 @@ pub struct Rewriter<'a> {
     conversion: &'a Conversion,
     tree: &'a Tree,
     text: &'a str,
+    words: Words,
     /// The comment that goes beside the allocation of a scope's environment.
     remark: &'a dyn Fn(ScopeId) -> String,
     homes: FxHashMap<Captured, ScopeId>,
@@ -45,11 +46,13 @@ impl<'a> Rewriter<'a> {
         let variables = |(scope, own): (ScopeId, &'a Environment)| {
             own.variables.iter().map(move |&v| (v, scope))
         };
+        let text = resolver.project.file(resolver.member.id.file).csharp();
         let mut this = Self {
             lowered,
             conversion,
             tree: lowered.tree(),
-            text: resolver.project.file(resolver.member.id.file).csharp(),
+            text,
+            words: Words::of(text, lowered.tree()[conversion.root].span),
             remark,
             homes: conversion.environments().flat_map(variables).collect(),
             by_source: conversion
@@ -116,7 +119,7 @@ impl<'a> Rewriter<'a> {
     fn body_start(&self, id: FunctionId) -> u32 {
         match self.tree[id].body {
             Body::Block(block) => self.tree[block].span.start,
-            Body::Expression(value) => self.before(self.tree[value].span.start, "=>"),
+            Body::Expression(value) => self.token_before(self.tree[value].span.start, "=>").start,
             Body::None => self.tree[id].span.end,
         }
     }
@@ -127,8 +130,12 @@ impl<'a> Rewriter<'a> {
         for (name, value) in members::instance_initializers(resolver, block) {
             lines.push(format!("{name} = {};", self.moved(self.tree[value].span)));
         }
-        let base = self.tree[id].initializer.map(|call| self.moved(self.tree[call].span));
-        lines.extend(base.map(|call| format!("base{};", &call[call.find('(').unwrap_or(0)..])));
+        lines.extend(self.tree[id].initializer.map(|call| {
+            let span = self.tree[call].span;
+            let mut tokens = self.words.after(span.start).iter();
+            let open = tokens.find(|token| token.of(self.text) == "(").unwrap_or(&span);
+            format!("base{};", self.moved(open.to(span)))
+        }));
         let name = resolver.project.name(resolver.member.id);
         format!("{name}({})\n{}", self.parameters(id).join(", "), braces(&lines))
     }
@@ -298,9 +305,10 @@ impl<'a> Rewriter<'a> {
         self.replace(span, REMOVED.to_string());
     }
 
-    /// The offset of the last `needle` before `at`, or `at` if there is none.
-    fn before(&self, at: u32, needle: &str) -> u32 {
-        self.text[..at as usize].rfind(needle).map_or(at, |found| found as u32)
+    /// The last such token before `at`, or `at` itself if there is none.
+    fn token_before(&self, at: u32, wanted: &str) -> Span {
+        let found = self.words.before(at).iter().rfind(|token| token.of(self.text) == wanted);
+        found.copied().unwrap_or(Span::new(at, at))
     }
 
     /// The text from the start of a line to `at`.

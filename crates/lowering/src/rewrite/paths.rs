@@ -34,11 +34,8 @@ impl Rewriter<'_> {
     fn redirect_call(&mut self, mention: &Mention, function: FunctionId) {
         let Some(&id) = self.by_source.get(&function) else { return };
         let span = self.tree[mention.expression].span;
-        let name = span.of(self.text).split('<').next().unwrap_or_default();
-        self.replace(
-            Span::new(span.start, span.start + name.len() as u32),
-            self.method_group(mention.function, id),
-        );
+        let name = self.words.after(span.start).first().copied().unwrap_or(span);
+        self.replace(name, self.method_group(mention.function, id));
         let structs: Vec<_> = self
             .structs(id)
             .map(|scope| format!("ref {}", self.lowered.local_name(scope)))

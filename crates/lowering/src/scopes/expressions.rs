@@ -47,9 +47,17 @@ impl Builder<'_> {
     fn is_debug_only(&self, callee: ExprId) -> bool {
         let Expr::Member { target, name, .. } = &self.tree[callee].kind else { return false };
         self.options.build == Build::Optimised
-            && self.tree[*target].span.of(self.text).rsplit('.').next() == Some("Debug")
+            && self.last_name(*target) == Some("Debug")
             && ["Assert", "Write", "Print", "Fail"].iter().any(|start| name.starts_with(start))
             && self.resolver.as_type(*target).is_none_or(|ty| ty.declaration.is_none())
+    }
+
+    /// The `b` of `b` or of `a.b`.
+    pub(super) fn last_name(&self, id: ExprId) -> Option<&str> {
+        match &self.tree[id].kind {
+            Expr::Name(name, _) | Expr::Member { name, .. } => Some(name),
+            _ => None,
+        }
     }
 
     pub(super) fn expression(&mut self, id: ExprId) {
@@ -176,7 +184,7 @@ impl Builder<'_> {
                 true => ("an inherited instance member", "it does not capture `this`"),
                 false => ("a type", "it may capture `this`"),
             };
-            let name = span.of(self.text);
+            let name = self.last_name(id).unwrap_or_default();
             self.doubt(span, format!("`{name}` is taken to be {taken}, since its declaration was not found; if not, {otherwise}"));
         }
     }
@@ -192,7 +200,7 @@ impl Builder<'_> {
             Expr::Call { arguments, .. } | Expr::New { arguments, .. } => {
                 let is_discard = |argument: &Argument| {
                     argument.passing == Passing::Out
-                        && tree[argument.value].span.of(self.text) == "_"
+                        && matches!(&tree[argument.value].kind, Expr::Name(name, _) if name == "_")
                 };
                 arguments.iter().any(is_discard).into()
             }
@@ -200,16 +208,14 @@ impl Builder<'_> {
                 matches!(tree[*target].kind, Expr::Tuple(_)).into()
             }
             Expr::Assign { operator, target, .. } => self.compound_temporaries(*operator, *target),
-            Expr::Is(_, pattern) => self.stores_input(id, pattern).into(),
+            Expr::Is(_, pattern) => self.stores_input(pattern).into(),
             Expr::Index { arguments, .. } => {
                 let is_from_end =
-                    |argument: &Argument| tree[argument.value].span.of(self.text).starts_with('^');
+                    |argument: &Argument| matches!(tree[argument.value].kind, Expr::FromEnd(_));
                 arguments.iter().any(is_from_end).into()
             }
             Expr::Interpolated(holes) => self.interpolation_temporaries(holes),
-            Expr::Collection { ty: None, items, .. }
-                if tree[id].span.of(self.text).starts_with('[') =>
-            {
+            Expr::Collection { items, is_expression: true, .. } => {
                 let has_spread =
                     items.iter().any(|&item| matches!(tree[item].kind, Expr::Spread(_)));
                 let is_array = |ty: Ty| {
@@ -229,17 +235,12 @@ impl Builder<'_> {
     }
 
     /// The value goes into a temporary, unless only its type is tested or `var x` takes it as it is.
-    fn stores_input(&self, test: ExprId, pattern: &Pattern) -> bool {
+    fn stores_input(&self, pattern: &Pattern) -> bool {
         match (&pattern.variables[..], &pattern.constants[..]) {
-            ([], []) => {
-                pattern.is_null.is_some()
-                    || self.tree[test].span.of(self.text).ends_with(['}', ')', ']'])
-            }
+            _ if pattern.is_recursive => true,
+            ([], []) => pattern.is_null.is_some(),
             ([], &[name]) => !matches!(self.tree[name].kind, Expr::Name(..)),
-            (&[variable], _) => {
-                let before = &self.text[..self.tree[variable].span.start as usize];
-                !before.trim_end().ends_with(" var")
-            }
+            (&[variable], _) => !matches!(self.tree[variable].kind, Expr::Declare(_, None)),
             _ => true,
         }
     }

@@ -8,9 +8,9 @@ mod queries;
 mod statements;
 
 use caplint_semantic::{Bindings, Resolver, VariableId};
-use caplint_syntax::Span;
 use caplint_syntax::ast::*;
 use caplint_syntax::outline::MemberKind;
+use caplint_syntax::{Name, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::*;
@@ -52,7 +52,7 @@ struct Builder<'a> {
     /// What each declared variable is captured as, and its scope.
     homes: FxHashMap<VariableId, (Captured, ScopeId)>,
     /// The labels passed so far, each with its scope and the number of scopes opened before it.
-    labels: Vec<(&'a str, ScopeId, usize)>,
+    labels: Vec<(Name, ScopeId, usize)>,
     /// The local functions that are named without being called.
     as_delegates: FxHashSet<FunctionId>,
     /// How many `await`s have been passed in the current function.

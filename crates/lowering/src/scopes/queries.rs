@@ -16,6 +16,7 @@ pub(super) struct Clause<'a> {
     query: Span,
     span: Span,
     receiver: ExprId,
+    keyword: &'a str,
     method: &'a str,
     arguments: &'a [Argument],
 }
@@ -25,12 +26,12 @@ impl Clause<'_> {
         matches!(self.method, "SelectMany" | "Join" | "GroupJoin")
     }
 
-    fn is_let(&self, text: &str) -> bool {
-        self.span.of(text).starts_with("let")
+    fn is_let(&self) -> bool {
+        self.keyword == "let"
     }
 
-    fn is_select(&self, text: &str) -> bool {
-        self.method == "Select" && !self.is_let(text)
+    fn is_select(&self) -> bool {
+        self.keyword == "select"
     }
 }
 
@@ -41,7 +42,15 @@ impl<'a> Builder<'a> {
         let Expr::Member { target, name, name_span, .. } = &tree[*callee].kind else { return None };
         let Expr::Lambda(function) = tree[arguments.last()?.value].kind else { return None };
         let FunctionKind::QueryClause(query) = tree[function].kind else { return None };
-        Some(Clause { query, span: *name_span, receiver: *target, method: name, arguments })
+        let keyword = &tree[function].name;
+        Some(Clause {
+            query,
+            span: *name_span,
+            receiver: *target,
+            keyword,
+            method: name,
+            arguments,
+        })
     }
 
     pub(super) fn query(&mut self, id: ExprId) {
@@ -58,14 +67,14 @@ impl<'a> Builder<'a> {
         for (index, clause) in clauses.iter().enumerate() {
             let previous = index.checked_sub(1).map(|index| clauses[index]);
             // After `into`, the query starts afresh.
-            let previous = previous.filter(|c| !c.is_select(self.text) && c.method != "GroupBy");
-            let is_folded = clause.is_select(self.text) && previous.is_some_and(|c| c.pairs());
+            let previous = previous.filter(|c| !c.is_select() && c.method != "GroupBy");
+            let is_folded = clause.is_select() && previous.is_some_and(|c| c.pairs());
             let mut arguments = Vec::new();
             // The tree lists a `group`'s key first, and then its element.
             for (position, argument) in clause.arguments.iter().enumerate() {
                 let is_optional = match clause.method {
                     "GroupBy" => position == 1,
-                    _ => clause.is_select(self.text) && previous.is_some(),
+                    _ => clause.is_select() && previous.is_some(),
                 };
                 match self.tree[argument.value].kind {
                     Expr::Lambda(function) if is_optional && self.is_identity(function) => {}
@@ -74,8 +83,7 @@ impl<'a> Builder<'a> {
                         let carried = (carried > 1).then(|| (carried, made.max(1) - 1));
                         let form = self.form(argument.value);
                         let id = self.function(function, form, carried);
-                        self.result[id].let_clause =
-                            clause.is_let(self.text).then_some(clause.span);
+                        self.result[id].let_clause = clause.is_let().then_some(clause.span);
                         arguments.push(QueryArgument::Function(id));
                     }
                     _ => {
@@ -84,7 +92,7 @@ impl<'a> Builder<'a> {
                     }
                 }
             }
-            let is_last_pair = clauses.get(index + 1).is_some_and(|next| next.is_select(self.text));
+            let is_last_pair = clauses.get(index + 1).is_some_and(|next| next.is_select());
             if let (true, false, Some(last)) =
                 (clause.pairs(), is_last_pair, clause.arguments.last())
             {
@@ -92,7 +100,7 @@ impl<'a> Builder<'a> {
                 arguments.push(QueryArgument::Function(self.add_function(None, clause.span, form)));
                 made += 1;
             }
-            made += u32::from(clause.is_let(self.text));
+            made += u32::from(clause.is_let());
             match query.calls.last_mut() {
                 Some((_, earlier)) if is_folded => earlier.extend(arguments),
                 _ if arguments.is_empty() => {}

@@ -1,11 +1,12 @@
 //! The scopes of statements, in the order of their lowered code.
 
+use caplint_syntax::Name;
 use caplint_syntax::ast::*;
 
 use super::Builder;
 use crate::{Build, Captured, Form, Opening, ScopeId};
 
-impl<'a> Builder<'a> {
+impl Builder<'_> {
     pub(super) fn statements(&mut self, statements: &[StatementId]) {
         self.within(|this| statements.iter().for_each(|&statement| this.statement(statement)));
     }
@@ -100,11 +101,11 @@ impl<'a> Builder<'a> {
                 self.evaluate(*value, here);
             }
             Stmt::Labeled(name, statement) => {
-                self.label(name);
+                self.label(name.clone());
                 self.statement(*statement);
             }
             Stmt::Goto(name) => self.jump(name),
-            Stmt::GotoCase(value) => self.jump(self.case_label(*value)),
+            Stmt::GotoCase(value) => self.jump(&self.case_label(*value)),
             Stmt::Return(None)
             | Stmt::Throw(None)
             | Stmt::YieldBreak
@@ -185,7 +186,7 @@ impl<'a> Builder<'a> {
     }
 
     /// One scope holds the value, and the variables of every label and section.
-    fn switch(&mut self, id: StatementId, value: ExprId, sections: &'a [Section]) {
+    fn switch(&mut self, id: StatementId, value: ExprId, sections: &[Section]) {
         let scope = self.open(Opening::Statement(id));
         let is_tested_in_place = self.options.build == Build::Optimised
             && self
@@ -248,19 +249,25 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// `default` is a keyword, so neither it nor a constant's text can be the name of a label.
-    fn case_label(&self, value: Option<ExprId>) -> &'a str {
-        value.map_or("default", |value| self.tree[value].span.of(self.text))
+    /// What a `case` label and a `goto case` have in common. No label can be named so.
+    fn case_label(&self, value: Option<ExprId>) -> Name {
+        let Some(value) = value else { return "default".into() };
+        match (self.last_name(value), &self.tree[value].kind) {
+            (Some(name), _) => format!("case {name}").into(),
+            (_, Expr::Literal(Literal::Integer(number))) => format!("case {number}").into(),
+            (_, &Expr::Cast(_, inner)) => self.case_label(Some(inner)),
+            _ => format!("case {}", self.tree[value].span.of(self.text)).into(),
+        }
     }
 
-    fn label(&mut self, name: &'a str) {
+    fn label(&mut self, name: Name) {
         self.labels.push((name, self.scope(), self.result.scopes.len()));
     }
 
     /// A jump back to a label enters again the scopes that were opened since.
     fn jump(&mut self, name: &str) {
         let is_open = |scope| self.result.outward(self.scope()).any(|open| open == scope);
-        let label = self.labels.iter().rfind(|&&(own, scope, _)| own == name && is_open(scope));
+        let label = self.labels.iter().rfind(|(own, scope, _)| own == name && is_open(*scope));
         let Some(&(_, parent, first)) = label else { return };
         for scope in &mut self.result.scopes[first..] {
             scope.repeats |= scope.parent == Some(parent);

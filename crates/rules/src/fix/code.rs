@@ -103,6 +103,26 @@ impl<'a> Code<'a> {
         self.tree[id].span.of(self.text)
     }
 
+    /// The tokens of an expression, by which two that differ only in layout are equal.
+    pub fn spelling(&self, id: ExprId) -> Vec<&'a str> {
+        let span = self.tree[id].span;
+        let tokens = self.words.after(span.start).iter().take_while(|token| token.end <= span.end);
+        tokens.map(|token| token.of(self.text)).collect()
+    }
+
+    /// The last token before an offset, in any `#if` branch.
+    pub fn token_before(&self, offset: u32) -> &'a str {
+        self.words.before(offset).last().map_or("", |token| token.of(self.text))
+    }
+
+    /// The name in a name or a declaration.
+    pub fn name(&self, id: ExprId) -> &'a str {
+        match &self.tree[id].kind {
+            Expr::Name(name, _) | Expr::Declare(name, _) => name,
+            _ => "",
+        }
+    }
+
     pub fn references(&self, function: FunctionId) -> &[ExprId] {
         self.references.get(&function).map_or(&[], Vec::as_slice)
     }

@@ -169,7 +169,7 @@ impl<'a> Iteration<'a> {
             }
             Expr::Not(_) => true,
             // `cache?.TryGet(out item)` may not write.
-            _ => id == by && !span.to(tree[write.name].span).of(self.code.text).contains('?'),
+            _ => id == by && !has_conditional_access(tree, by),
         };
         if write.change != Change::Overwrite || !bindings.ancestors(by).all(is_sure) {
             return None;
@@ -202,7 +202,7 @@ impl<'a> Iteration<'a> {
                             bindings[id].kind == VariableKind::Local && followed.insert(id);
                         sources.extend(bindings[id].value.filter(|_| is_new).map(|v| tree[v].span));
                     }
-                    _ => _ = outer.insert(code.source(name)),
+                    _ => _ = outer.insert(code.name(name)),
                 }
             }
         }
@@ -210,7 +210,7 @@ impl<'a> Iteration<'a> {
         let is_source = |name: ExprId| sources.iter().any(|span| span.contains(tree[name].span));
         let (resolver, member) = (&code.analysis.resolver, code.analysis.resolver.member);
         code.names_in(self.span).iter().any(|&name| {
-            outer.contains(code.source(name))
+            outer.contains(code.name(name))
                 && bindings.variable(name) != Some(self.shared.variable.id)
                 && resolver.as_type(name).is_none_or(|ty| ty.declaration.is_some())
                 && (mutation::is_written(member, name)
@@ -292,7 +292,7 @@ impl<'a> Iteration<'a> {
             Expr::Binary { ref operator, left, right }
                 if ["==", "!=", "<", "<=", ">", ">="].contains(&&**operator) =>
             {
-                Some(code.source(if left == name { right } else { left }))
+                Some(code.spelling(if left == name { right } else { left }))
             }
             _ => None,
         };
@@ -301,5 +301,17 @@ impl<'a> Iteration<'a> {
         };
         let tests = self.shared.mentions_in(tree[condition].span).iter();
         tests.filter_map(|test| other_operand(test.name)).any(|b| other_operand(name) == Some(b))
+    }
+}
+
+/// Whether there is a `?.` or a `?[` in a chain of calls and member accesses.
+fn has_conditional_access(tree: &Tree, id: ExprId) -> bool {
+    match tree[id].kind {
+        Expr::Call { callee, .. } => has_conditional_access(tree, callee),
+        Expr::Member { target, is_conditional, .. }
+        | Expr::Index { target, is_conditional, .. } => {
+            is_conditional || has_conditional_access(tree, target)
+        }
+        _ => false,
     }
 }

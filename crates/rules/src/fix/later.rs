@@ -38,9 +38,12 @@ pub(super) fn awaits_value(shared: &Shared, subject: &Subject, uses: &[ExprId]) 
         // A copy of null would throw where the variable, by then, does not.
         None => {
             let is_followed = |&id: &ExprId| {
-                code.text[tree[id].span.end as usize..]
-                    .trim_start_matches('!')
-                    .starts_with(['.', '(', '['])
+                bindings.parent(id).is_some_and(|parent| match tree[parent].kind {
+                    Expr::Member { target, is_conditional: false, .. }
+                    | Expr::Index { target, is_conditional: false, .. }
+                    | Expr::Call { callee: target, .. } => target == id,
+                    _ => false,
+                })
             };
             (subject.is_unset && uses.iter().any(is_followed) && !is_ever_tested())
                 || (lambda.is_some() && is_given_value_later(shared, subject.function, uses))
@@ -63,7 +66,10 @@ fn is_given_value_later(shared: &Shared, closure: FunctionId, uses: &[ExprId]) -
     let is_placeholder = |id: ExprId| match &tree[id].kind {
         Expr::Literal(Literal::Null | Literal::Default | Literal::Integer(0)) => true,
         Expr::New { arguments, initializer: None, .. } => field.is_some() && arguments.is_empty(),
-        _ => matches!(code.source(id), "\"\"" | "string.Empty" | "0.0" | "0m" | "0f" | "0d" | "0L"),
+        _ => matches!(
+            code.spelling(id)[..],
+            ["\"\"" | "0.0" | "0m" | "0f" | "0d" | "0L"] | ["string", ".", "Empty"]
+        ),
     };
     let gives_placeholder = |mention: &Mention| match tree[mention.by].kind {
         Expr::Assign { operator: Assignment::Plain, value, .. } => is_placeholder(value),

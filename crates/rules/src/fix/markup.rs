@@ -5,7 +5,7 @@
 
 use caplint_syntax::Span;
 use caplint_syntax::ast::{ExprId, StatementId};
-use caplint_syntax::razor::{Components, Hidden};
+use caplint_syntax::razor::{Components, Hidden, HiddenCall};
 
 use super::code::{Code, Seat, Step};
 use super::place::Placement;
@@ -47,7 +47,7 @@ fn is_plain_code(code: &Code, statement: StatementId) -> bool {
 pub(super) fn may_be_text(code: &Code, name: ExprId) -> bool {
     let (Some(razor), span) = (code.file.razor(), code.tree[name].span) else { return false };
     let call = razor.calls_around(span.start).next().filter(|call| call.kind == Hidden::Parameter);
-    let Some(attribute) = call.map(|call| call.markup) else { return false };
+    let Some(HiddenCall { markup: attribute, code: whole, .. }) = call else { return false };
     let text = code.file.text();
     let lead = Span::new(attribute.start, razor.to_markup(span).start).of(text);
     let value = lead.split_once('=').map_or("", |(_, value)| value.trim_start());
@@ -56,7 +56,7 @@ pub(super) fn may_be_text(code: &Code, name: ExprId) -> bool {
     let project = code.analysis.resolver.project;
     !lead.starts_with('@')
         && !value.trim_start_matches(['"', '\'']).starts_with('@')
-        && !value.contains("=>")
+        && code.functions_in(Span::new(whole.start, span.start)).is_empty()
         && !lead.ends_with('@')
         && component.and_then(|name| project.parameter_type(name, attribute.of(text))).is_none()
 }

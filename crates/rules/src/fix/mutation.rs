@@ -55,12 +55,8 @@ pub(super) fn of(code: &Code, name: ExprId) -> Mutation {
 
 /// `&place`, `ref place`, or `out` with a field.
 fn is_aliased(code: &Code, place: ExprId, parent: ExprId) -> bool {
-    match &code.tree[parent].kind {
-        Expr::Other(_) => {
-            ["&", "__makeref"].iter().any(|mark| code.source(parent).starts_with(mark))
-        }
-        other => takes_reference(other, place),
-    }
+    let parent = &code.tree[parent].kind;
+    matches!(parent, Expr::AddressOf(_)) || takes_reference(parent, place)
 }
 
 fn takes_reference(parent: &Expr, place: ExprId) -> bool {

@@ -27,7 +27,7 @@ impl<'a> Names<'a> {
                 }
                 Some(_) => continue,
                 // `(index, row.index)` would infer neither name.
-                None if code.text[..word.start as usize].ends_with('.') => word,
+                None if code.token_before(word.start) == "." => word,
                 None => code.span,
             };
             let ranges =

@@ -158,7 +158,7 @@ fn check(shared: &Shared, start: u32, needs: &Needs) -> Result<(), Refusal> {
         }
     }
     let declaration = code.analysis.bindings[shared.variable.id].declaration;
-    let is_nullable = code.text[..tree[declaration].span.start as usize].trim_end().ends_with('?');
+    let is_nullable = tree.is_nullable(declaration);
     if is_nullable && is_narrowed(shared, start, needs) { Err(Refusal::NullTested) } else { Ok(()) }
 }
 
@@ -225,9 +225,8 @@ fn may_be_a_body(code: &Code, start: u32) -> bool {
     let Some(&(last, Conditional::EndIf)) = code.conditionals_in(Span::new(0, start)).last() else {
         return false;
     };
-    let before = code.text[..last.start as usize].trim_end();
-    within(&code.words.words, Span::new(last.end, start), |word| word.start).is_empty()
-        && (before.ends_with(')') || before.ends_with("else"))
+    code.words.before(start).len() == code.words.before(last.start).len()
+        && matches!(code.token_before(start), ")" | "else")
 }
 
 fn listed_block(
@@ -307,8 +306,6 @@ pub(super) fn existing_copy<'a>(shared: &Shared<'a>, needs: &Needs) -> Option<&'
         Expr::Declare(_, ty) => ty.as_ref(),
         _ => None,
     };
-    let is_nullable =
-        |id: ExprId| code.text[..tree[id].span.start as usize].trim_end().ends_with('?');
     shared.copies.iter().rev().find_map(|&id| {
         let copy = &bindings[id];
         let declaration = tree[copy.declaration].span;
@@ -322,7 +319,7 @@ pub(super) fn existing_copy<'a>(shared: &Shared<'a>, needs: &Needs) -> Option<&'
                 Some(written) => written == ty,
                 None => wanted.is_some_and(|wanted| wanted.is_plain() && wanted.name == ty.name),
             };
-            is_alike && is_nullable(copy.declaration) == is_nullable(original.declaration)
+            is_alike && tree.is_nullable(copy.declaration) == tree.is_nullable(original.declaration)
         });
         let is_hidden = code.names_in(Span::new(declaration.end, needs.extent.end)).iter().any(|&name| {
             matches!(&tree[name].kind, Expr::Name(word, _) | Expr::Declare(word, _) if *word == copy.name)

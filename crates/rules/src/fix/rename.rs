@@ -1,6 +1,5 @@
 //! Makes mentions name the copy, and keeps the names that the language had inferred from them.
 
-use caplint_syntax::Span;
 use caplint_syntax::ast::*;
 
 use super::code::Code;
@@ -29,8 +28,14 @@ fn separator(code: &Code, id: ExprId, copy: &str) -> Option<&'static str> {
             let count =
                 |name| members.iter().filter(|m| element_name(code, m) == Some(name)).count();
             // `((i), j)` and `(i, i)` infer no `i`.
-            let opening = Span::new(code.tree[parent].span.start + 1, code.tree[id].span.start);
-            let is_inferred = count(name) == 1 && !opening.of(code.text).trim_end().ends_with('(');
+            let start = code.tree[id].span.start;
+            let is_parenthesised = code.token_before(start) == "("
+                && code
+                    .words
+                    .before(start)
+                    .last()
+                    .is_some_and(|open| open.start > code.tree[parent].span.start);
+            let is_inferred = count(name) == 1 && !is_parenthesised;
             let matters = count(copy) > 0 || has_own_type(code, parent) || is_read(code, name);
             (is_inferred && matters).then_some(": ")
         }
@@ -65,8 +70,12 @@ fn has_own_type(code: &Code, tuple: ExprId) -> bool {
 fn is_read(code: &Code, name: &str) -> bool {
     code.words.words.iter().any(|word| {
         word.of(code.text).trim_start_matches('@') == name
-            && (code.text[..word.start as usize].trim_end().ends_with('.')
-                || (code.text[word.end as usize..].trim_start().starts_with(':')
+            && (code.token_before(word.start) == "."
+                || (code
+                    .words
+                    .after(word.end)
+                    .first()
+                    .is_some_and(|next| next.of(code.text) == ":")
                     && code.names_in(*word).is_empty()))
     })
 }

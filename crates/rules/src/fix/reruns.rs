@@ -4,15 +4,18 @@
 //! for (var round = 0; round < 3; round++) { Ticked += () => Show(round); Ticked(); }
 //! ```
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use caplint_analysis::COLLECTION_MUTATORS;
 use caplint_analysis::Closure;
 use caplint_flow::{Next, NodeId, Shortcuts, Slot};
-use caplint_semantic::Callee;
-use caplint_syntax::Words;
+use caplint_semantic::{BoundMember, Callee, MemberId};
+use caplint_syntax::Name;
 use caplint_syntax::ast::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::code::Code;
+use super::code::{Code, within};
 use super::iteration::Iteration;
 use super::mutation::whole_place;
 use super::needs::Shared;
@@ -27,7 +30,7 @@ pub(super) fn find(shared: &Shared, iteration: &Iteration) -> FxHashSet<Function
     };
     let is_watched = |node| is_outside(node) || stale::is_watched(analysis, owner, variable, node);
     let mut shortcuts = Shortcuts::new(&is_watched);
-    let mut used = FxHashMap::default();
+    let (mut used, callees) = (FxHashMap::default(), Callees::default());
     let is_rerun = |closure: &Closure| {
         let (mut runs, mut stores) = (false, FxHashSet::default());
         closure.life(analysis).search_by(Some(&mut shortcuts), false, |step, is_stale| {
@@ -47,9 +50,14 @@ pub(super) fn find(shared: &Shared, iteration: &Iteration) -> FxHashSet<Function
             }
         });
         // The search cannot tell when a closure in a field or a library runs, so names decide.
-        let mut holders = stores.into_iter().flat_map(|store| holders(code, iteration, store));
+        let mut holders =
+            stores.into_iter().flat_map(|store| holders(code, iteration, &callees, store));
         runs || analysis.is_exhausted()
-            || holders.any(|h| *used.entry(h).or_insert_with(|| h.is_used(shared, iteration)))
+            || holders.any(|h| {
+                *used
+                    .entry(h)
+                    .or_insert_with_key(|h: &Holder| h.is_used(shared, iteration, &callees))
+            })
     };
     let mut closures = analysis.closures(owner, variable);
     closures.retain(is_rerun);
@@ -57,18 +65,23 @@ pub(super) fn find(shared: &Shared, iteration: &Iteration) -> FxHashSet<Function
 }
 
 /// What keeps a closure: the `bus` of `bus.Subscribe(…)`, or the left side of `+=`.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq, Hash)]
 struct Holder<'a> {
-    name: &'a str,
+    name: Name,
     /// The method that it was given the closure by.
     method: Option<&'a str>,
     is_collection: bool,
     /// The part of it that is this iteration's own, as `slots[i]` is.
-    own_part: Option<&'a str>,
+    own_part: Option<Vec<&'a str>>,
 }
 
 /// What an expression stores into, if that is the same in each iteration.
-fn holders<'a>(code: &Code<'a>, iteration: &Iteration, store: ExprId) -> Vec<Holder<'a>> {
+fn holders<'a>(
+    code: &Code<'a>,
+    iteration: &Iteration,
+    callees: &Callees,
+    store: ExprId,
+) -> Vec<Holder<'a>> {
     let (tree, resolver) = (code.tree, &code.analysis.resolver);
     let method = code.analysis.name_of(store);
     let place = match tree[store].kind {
@@ -77,10 +90,10 @@ fn holders<'a>(code: &Code<'a>, iteration: &Iteration, store: ExprId) -> Vec<Hol
             Expr::Member { target, .. } => target,
             // `Register(…)` stores into one of the fields that its body names.
             _ => {
-                let mut names = words_of_callee(code, store);
-                names.retain(|name| resolver.named_member(name).is_some());
+                let names = callees.names(code, store);
+                let fields = names.iter().filter(|name| resolver.named_member(name).is_some());
                 let holder = |name| Holder { name, method, is_collection: false, own_part: None };
-                return names.into_iter().map(holder).collect();
+                return fields.cloned().map(holder).collect();
             }
         },
         _ => return Vec::new(),
@@ -91,19 +104,20 @@ fn holders<'a>(code: &Code<'a>, iteration: &Iteration, store: ExprId) -> Vec<Hol
     };
     let root = code.names_in(tree[place].span).first().filter(is_object);
     let is_collection = resolver.type_of(place).is_some_and(|ty| ty.is_unsynchronised_collection());
-    let own_part = iteration.varies(place).then(|| code.source(place));
-    let holder = |&root| Holder { name: code.source(root), method, is_collection, own_part };
+    let own_part = iteration.varies(place).then(|| code.spelling(place));
+    let holder = |&root| Holder { name: code.name(root).into(), method, is_collection, own_part };
     root.map(holder).into_iter().collect()
 }
 
 impl Holder<'_> {
     /// Whether the loop calls it, calls another of its methods, runs through it, passes it on, or
     /// calls a helper that names it.
-    fn is_used(self, shared: &Shared, iteration: &Iteration) -> bool {
+    fn is_used(&self, shared: &Shared, iteration: &Iteration, callees: &Callees) -> bool {
         let (code, analysis) = (shared.code, shared.code.analysis);
         let (tree, bindings, member) = (code.tree, analysis.bindings, analysis.resolver.member);
         let only_stores = |callee: ExprId| {
-            let is_own = self.own_part.is_some_and(|part| code.source(callee).starts_with(part));
+            let is_own =
+                self.own_part.as_ref().is_some_and(|part| code.spelling(callee).starts_with(part));
             is_own
                 || analysis.name_of(callee).is_some_and(|method| {
                     let is_plain =
@@ -112,11 +126,11 @@ impl Holder<'_> {
                 })
         };
         let uses = |name: ExprId| {
-            let (place, is_holder) = (whole_place(member, name), code.source(name) == self.name);
+            let (place, is_holder) = (whole_place(member, name), code.name(name) == self.name);
             match (member.call_of(place), bindings.parent(place).map(|id| &tree[id].kind)) {
                 (Some(_), _) if only_stores(place) => false,
                 (Some(call), _) => {
-                    is_holder || (place == name && words_of_callee(code, call).contains(&self.name))
+                    is_holder || (place == name && callees.names(code, call).contains(&self.name))
                 }
                 (None, Some(&Expr::Call { callee, .. })) => {
                     is_holder && place == name && !only_stores(callee)
@@ -136,12 +150,35 @@ impl Holder<'_> {
     }
 }
 
-fn words_of_callee<'a>(code: &Code<'a>, call: ExprId) -> Vec<&'a str> {
-    let resolver = &code.analysis.resolver;
-    let body = match &resolver.call(call).callee {
-        Callee::Method(method) => resolver.project.body_text(method.member),
-        Callee::LocalFunction(function) => code.tree[*function].span.of(code.text),
-        _ => "",
-    };
-    Words::of(body, (0..body.len()).into()).words.iter().map(|word| word.of(body)).collect()
+/// The names in each method that has been asked about.
+#[derive(Default)]
+struct Callees(RefCell<FxHashMap<MemberId, Rc<[Name]>>>);
+
+impl Callees {
+    /// The names in the method or local function that a call runs.
+    fn names(&self, code: &Code, call: ExprId) -> Rc<[Name]> {
+        let resolver = &code.analysis.resolver;
+        let name = |expression: &Expression| match &expression.kind {
+            Expr::Name(name, _) | Expr::Member { name, .. } => Some(name.clone()),
+            _ => None,
+        };
+        match &resolver.call(call).callee {
+            Callee::Method(method) => {
+                let read = || {
+                    let member = BoundMember::new(resolver.project, method.member);
+                    member
+                        .iter()
+                        .flat_map(|member| &member.tree.expressions)
+                        .filter_map(name)
+                        .collect()
+                };
+                self.0.borrow_mut().entry(method.member).or_insert_with(read).clone()
+            }
+            Callee::LocalFunction(function) => {
+                let words = within(&code.words.words, code.tree[*function].span, |word| word.start);
+                words.iter().map(|word| word.of(code.text).trim_start_matches('@').into()).collect()
+            }
+            _ => Rc::default(),
+        }
+    }
 }

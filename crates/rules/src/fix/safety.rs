@@ -8,8 +8,8 @@
 //! The planner adds that the closure's other copies must be safe too.
 
 use caplint_semantic::{Callee, VariableId, VariableKind};
-use caplint_syntax::Span;
 use caplint_syntax::ast::*;
+use caplint_syntax::{Parameter, Span};
 use rustc_hash::FxHashSet;
 
 use super::code::{Code, Seat, within};
@@ -151,7 +151,7 @@ impl<'a> Grader<'a> {
 /// In `var Color = Pick(); … Color.Red`, the name is the type's if the variable has that type.
 fn may_be_type(code: &Code, name: ExprId) -> bool {
     code.member_of(name).is_some()
-        && code.source(name).starts_with(char::is_uppercase)
+        && code.name(name).starts_with(char::is_uppercase)
         && code.analysis.resolver.type_of(name).is_none()
 }
 
@@ -161,10 +161,13 @@ fn is_name_seen(code: &Code, name: ExprId) -> bool {
     let resolver = &code.analysis.resolver;
     let Some(function) = code.function_at(tree[name].span) else { return false };
     let is_tree = |lambda| caplint_lowering::is_expression_tree(resolver, lambda) == Some(true);
+    let is_given_text = |parameter: &Parameter| {
+        parameter.attributes.iter().any(|attribute| attribute.name == "CallerArgumentExpression")
+    };
     let takes_text = |id: ExprId| {
         matches!(tree[id].kind, Expr::Call { .. } | Expr::New { .. })
             && matches!(&resolver.call(id).callee, Callee::Method(method)
-                if resolver.project.header_text(method.member).contains("CallerArgumentExpression"))
+                if resolver.project.signature(method.member).parameters.iter().any(is_given_text))
     };
     let lambdas = bindings.outward(function).filter_map(|function| bindings.lambda(function));
     (bindings.returned(function) == [name] && bindings.lambda(function).is_some_and(is_tree))

@@ -51,7 +51,12 @@ impl Parser<'_> {
             |this| this.eat(Kind::OpenBrace),
             |this| this.list(Kind::CloseBrace, Self::value),
         )?;
-        Ok(Expr::Collection { ty, sizes, items: items.unwrap_or_default() })
+        Ok(Expr::Collection {
+            ty,
+            sizes: sizes.into(),
+            items: items.unwrap_or_default(),
+            is_expression: false,
+        })
     }
 
     /// `[with(capacity), first, ..rest]`
@@ -70,7 +75,7 @@ impl Parser<'_> {
             let source = this.expression()?;
             Ok(this.finish(Expr::Spread(source), start))
         })?;
-        Ok(Expr::Collection { ty: None, sizes, items })
+        Ok(Expr::Collection { ty: None, sizes: sizes.into(), items, is_expression: true })
     }
 
     /// An expression, or the `{ … }` that may stand for one in a declaration or an initialiser.

@@ -139,7 +139,7 @@ impl Parser<'_> {
     pub(super) fn declare_parameters(&mut self, formals: &[Formal]) -> Vec<FunctionParameter> {
         let named = formals.iter().filter(|formal| formal.name != Span::default());
         let declare = |formal: &Formal| FunctionParameter {
-            declaration: self.declare(formal.name, formal.ty.clone()),
+            declaration: self.declare(formal.name, formal.ty.clone(), formal.is_nullable),
             passing: formal.passing,
         };
         named.map(declare).collect()

@@ -1,5 +1,7 @@
 //! What comes before the body of a member, a local function or a lambda.
 
+use std::ops::Range;
+
 use super::Parsed;
 use super::types::Position;
 use crate::cursor::Cursor;
@@ -11,6 +13,9 @@ pub(crate) struct Header {
     pub modifiers: Modifiers,
     /// `None` for a constructor or a finaliser.
     pub ty: Option<TypeRef>,
+    /// The tokens of `IList<T>` in `void IList<T>.Add(T item)`.
+    pub interface: Range<usize>,
+    pub operator: Option<Operator>,
     /// Empty for an operator or an indexer.
     pub name: Span,
     pub type_parameters: Vec<Name>,
@@ -18,11 +23,22 @@ pub(crate) struct Header {
     pub form: Form,
 }
 
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Modifiers {
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Modifiers {
+    pub is_abstract: bool,
     pub is_async: bool,
-    pub is_static: bool,
     pub is_const: bool,
+    pub is_event: bool,
+    pub is_extern: bool,
+    pub is_partial: bool,
+    pub is_static: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Operator {
+    /// Such as `+` or `true`, or for a conversion `implicit` or `explicit`.
+    pub symbol: Name,
+    pub is_checked: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -41,6 +57,7 @@ pub(crate) struct Formal {
     pub passing: Passing,
     pub is_params: bool,
     pub ty: Option<TypeRef>,
+    pub is_nullable: bool,
     pub name: Span,
     pub is_optional: bool,
 }
@@ -58,34 +75,36 @@ impl Cursor<'_> {
     pub fn header(&mut self) -> Parsed<Header> {
         let mut header = Header { modifiers: self.modifiers(), ..Header::default() };
         if self.word() == "event" || self.word() == "delegate" && self.peek(1) != Kind::Star {
-            self.at += 1;
+            header.modifiers.is_event = self.bump() == "event";
             self.modifiers();
         }
         let is_finaliser = self.eat(Kind::Tilde);
-        let is_conversion = self.eat_word("implicit") || self.eat_word("explicit");
+        let conversion = matches!(self.word(), "implicit" | "explicit").then(|| self.bump());
         let after_name = self.code.after_type_arguments(self.at + 1).unwrap_or(self.at + 1);
         // In `Cache(int size)` and `extension<T>(T value)` no type comes before the name.
         if self.is_identifier() && self.code.kind(after_name) == Kind::OpenParen {
             header.form = if is_finaliser { Form::Method } else { Form::Constructor };
-        } else if !is_conversion {
+        } else if conversion.is_none() {
             header.ty = Some(self.type_ref()?);
         }
-        // `IList<T>.Add`
+        let first = self.at;
         while self.is_identifier() {
             let dot = self.code.after_type_arguments(self.at + 1).unwrap_or(self.at + 1);
             if self.code.kind(dot) != Kind::Dot {
                 break;
             }
-            self.at = dot + 1;
+            (header.interface, self.at) = (first..dot, dot + 1);
         }
         if self.eat_word("operator") {
-            self.eat_word("checked");
-            if is_conversion {
+            let is_checked = self.eat_word("checked");
+            if conversion.is_some() {
                 header.ty = Some(self.type_ref()?);
             }
+            let mut symbol = Name::new(conversion.unwrap_or_default());
             while !matches!(self.kind(), Kind::OpenParen | Kind::End) {
-                self.at += 1;
+                symbol += self.bump();
             }
+            header.operator = Some(Operator { symbol, is_checked });
         } else if !self.eat_word("this") {
             header.name = self.identifier()?;
             header.type_parameters = self.type_parameters()?;
@@ -108,6 +127,9 @@ impl Cursor<'_> {
                 "async" => modifiers.is_async = true,
                 "static" => modifiers.is_static = true,
                 "const" => modifiers.is_const = true,
+                "abstract" => modifiers.is_abstract = true,
+                "extern" => modifiers.is_extern = true,
+                "partial" => modifiers.is_partial = true,
                 _ => {}
             }
         }
@@ -167,6 +189,7 @@ impl Cursor<'_> {
         }
         let is_name = !is_typed && [close, Kind::Comma, Kind::Assign].contains(&self.peek(1));
         let ty = if is_name { None } else { Some(self.type_ref()?) };
+        let is_nullable = self.follows_nullable_type();
         let has_name = is_name || self.kind() == Kind::Word;
         let name = if has_name { self.identifier()? } else { Span::default() };
         // A default value is a constant, so nothing in it is captured.
@@ -174,7 +197,12 @@ impl Cursor<'_> {
         if is_optional {
             self.skip_until(&[close, Kind::Comma]);
         }
-        Ok(Formal { attributes, passing, is_params, ty, name, is_optional })
+        Ok(Formal { attributes, passing, is_params, ty, is_nullable, name, is_optional })
+    }
+
+    /// Whether the type before the name here ends in `?`.
+    pub fn follows_nullable_type(&self) -> bool {
+        self.code.kind(self.at.wrapping_sub(1)) == Kind::Question
     }
 
     pub fn skip_attributes(&mut self) {

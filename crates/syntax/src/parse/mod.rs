@@ -19,7 +19,7 @@ mod types;
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 
-pub use self::headers::Attribute;
+pub use self::headers::{Attribute, Modifiers, Operator};
 pub(crate) use self::headers::{Formal, Header};
 pub(crate) use self::members::member;
 use crate::ast::*;
@@ -132,14 +132,16 @@ impl<'a> Parser<'a> {
         FunctionId(self.tree.functions.len() as u32 - 1)
     }
 
-    fn declare(&mut self, name: Span, ty: Option<TypeRef>) -> ExprId {
-        self.add_expression(Expr::Declare(self.name(name), ty), name)
+    fn declare(&mut self, name: Span, ty: Option<TypeRef>, is_nullable: bool) -> ExprId {
+        let id = self.add_expression(Expr::Declare(self.name(name), ty), name);
+        self.tree.nullable.extend(is_nullable.then_some(id));
+        id
     }
 
     /// Reads a name, and declares it.
     fn declarator(&mut self, ty: Option<TypeRef>) -> Parsed<ExprId> {
-        let name = self.identifier()?;
-        Ok(self.declare(name, ty))
+        let (is_nullable, name) = (self.follows_nullable_type(), self.identifier()?);
+        Ok(self.declare(name, ty, is_nullable))
     }
 
     /// Reads items with commas between them, and then `close`. A comma may follow the last.

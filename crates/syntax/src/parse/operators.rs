@@ -147,6 +147,8 @@ impl Parser<'_> {
                 match (operator, &self.tree[operand].kind) {
                     ("++" | "--", _) => Expr::Step { target: operand, up: operator == "++" },
                     ("!", _) => Expr::Not(operand),
+                    ("&", _) => Expr::AddressOf(operand),
+                    ("^", _) => Expr::FromEnd(operand),
                     ("-", &Expr::Literal(Literal::Integer(n))) => {
                         Expr::Literal(Literal::Integer(-n))
                     }

@@ -110,6 +110,7 @@ impl Parser<'_> {
             (Kind::OpenBrace, Kind::CloseBrace),
         ] {
             if self.eat(open) {
+                all.is_recursive = true;
                 self.list(close, |this| this.subpattern(all))?;
             }
         }

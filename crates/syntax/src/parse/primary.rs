@@ -95,6 +95,7 @@ impl Parser<'_> {
                 }
             }
             "checked" | "unchecked" | "unsafe" => return self.parenthesised(),
+            "__makeref" => Expr::AddressOf(self.parenthesised()?),
             "__refvalue" if self.eat(Kind::OpenParen) => {
                 let value = self.expression()?;
                 self.eat(Kind::Comma);

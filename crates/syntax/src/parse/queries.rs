@@ -27,7 +27,11 @@ impl Parser<'_> {
             let mut query = Query { start, chain: this.assignment()?, names, functions: vec![] };
             loop {
                 let is_last = matches!(this.word(), "select" | "group");
+                let (keyword, first) = (this.word(), query.functions.len());
                 this.clause(&mut query)?;
+                for function in &query.functions[first..] {
+                    this.tree.functions[function.index()].name = keyword.into();
+                }
                 if is_last && !this.eat_word("into") {
                     break;
                 } else if is_last {

@@ -129,10 +129,11 @@ impl Parser<'_> {
     fn locals(&mut self, kind: LocalKind) -> Parsed<Stmt> {
         self.skip_attributes();
         let kind = if self.modifiers().is_const { LocalKind::Const } else { kind };
-        let ty = self.type_or_var()?;
+        let (ty, is_nullable) = (self.type_or_var()?, self.follows_nullable_type());
         let mut variables = Vec::new();
         while variables.is_empty() || self.eat(Kind::Comma) {
-            let variable = self.declarator(ty.clone())?;
+            let name = self.identifier()?;
+            let variable = self.declare(name, ty.clone(), is_nullable);
             variables.push((variable, self.optional(|this| this.eat(Kind::Assign), Self::value)?));
         }
         Ok(Stmt::Local { variables, kind })
