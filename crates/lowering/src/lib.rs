@@ -4,7 +4,6 @@
 //! rest of the type. Where the source does not tell enough, the model takes the likelier way and
 //! records a [`Doubt`]. Nothing here knows a rule or an output format.
 
-mod captures;
 mod classes;
 mod environments;
 mod expression_trees;
@@ -17,7 +16,6 @@ mod rewrite;
 mod scopes;
 mod types;
 
-pub use captures::named_captures;
 pub use classes::{Class, Field, FieldRole, Generated};
 pub use expression_trees::is_expression_tree;
 pub use model::*;

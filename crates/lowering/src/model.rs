@@ -133,8 +133,8 @@ pub struct Nested {
     pub host: Host,
     /// Its delegate is made once, and kept in a field of the host.
     pub is_cached: bool,
-    /// The other functions that name this local function; `None` is the method itself.
-    pub(crate) named_by: Vec<Option<NestedId>>,
+    /// The other functions that name this local function.
+    pub(crate) named_by: Vec<FunctionId>,
     /// The `let` clause that it stands for.
     pub(crate) let_clause: Option<Span>,
     pub(crate) depth: u32,
@@ -234,16 +234,18 @@ impl Conversion {
 
     /// The functions whose code makes a delegate of this one, or calls it by name.
     pub fn makers(&self, id: NestedId) -> Vec<FunctionId> {
-        let source = |function: Option<NestedId>| {
-            function.and_then(|id| self[id].source).unwrap_or(self.root)
-        };
         if !matches!(self[id].form, Form::LocalFunction { .. }) {
-            return vec![source(self[self[id].scope].function)];
+            return vec![self.source(self[self[id].scope].function)];
         }
-        let mut makers: Vec<_> = self[id].named_by.iter().copied().map(source).collect();
+        let mut makers = self[id].named_by.clone();
         makers.sort_unstable();
         makers.dedup();
         makers
+    }
+
+    /// The code of a function, or for `None` that of the method itself.
+    pub(crate) fn source(&self, function: Option<NestedId>) -> FunctionId {
+        function.and_then(|id| self[id].source).unwrap_or(self.root)
     }
 
     /// The nearest scope that the compiler sees.

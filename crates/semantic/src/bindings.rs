@@ -5,7 +5,7 @@ use caplint_syntax::{Name, Passing, is_predefined_type};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::Project;
+use crate::{Capture, Project};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct VariableId(pub u32);
@@ -46,14 +46,6 @@ pub struct Use {
     pub expression: ExprId,
     /// The innermost function around it.
     pub function: FunctionId,
-}
-
-/// A variable of an enclosing function that a closure needs.
-#[derive(Clone, Copy, Debug)]
-pub struct Capture {
-    pub variable: VariableId,
-    /// The first mention in the closure, or with none there, in a local function that it calls.
-    pub first_use: ExprId,
 }
 
 #[derive(Debug, Default)]
@@ -103,14 +95,21 @@ impl Bindings {
             declared: Vec::new(),
             function: None,
             statement: None,
+            mentions: Vec::new(),
             references: Vec::new(),
             in_nameof: false,
         };
         for &root in &tree.roots {
             binder.function(root);
         }
-        binder.capture_through_local_functions();
-        binder.result
+        let Binder { mut result, mentions, references, .. } = binder;
+        let captures = result.find_captures(mentions, &references, |id| result[id].function);
+        result.functions.iter_mut().zip(captures).for_each(|(facts, own)| facts.captures = own);
+        result
+    }
+
+    pub(crate) fn function_count(&self) -> usize {
+        self.functions.len()
     }
 
     /// What a name or a declaration stands for. Members and types have no binding.
@@ -182,6 +181,8 @@ struct Binder<'a> {
     declared: Vec<&'a str>,
     function: Option<FunctionId>,
     statement: Option<StatementId>,
+    /// Who mentions which variable of another function.
+    mentions: Vec<(FunctionId, Capture)>,
     /// Who names which local function.
     references: Vec<(FunctionId, FunctionId)>,
     in_nameof: bool,
@@ -435,8 +436,9 @@ impl<'a> Binder<'a> {
         match binding {
             Some(Binding::Variable(variable)) => {
                 self.result.variables[variable.0 as usize].uses.push(Use { expression, function });
-                if self.result[variable].kind != VariableKind::Const {
-                    self.capture(function, Capture { variable, first_use: expression });
+                let declared = &self.result[variable];
+                if declared.function != function && declared.kind != VariableKind::Const {
+                    self.mentions.push((function, Capture { variable, first_use: expression }));
                 }
             }
             Some(Binding::Function(named)) => self.references.push((function, named)),
@@ -458,32 +460,5 @@ impl<'a> Binder<'a> {
         let is_called = matches!(result.parent(access).map(|call| &tree[call].kind),
             Some(&Expr::Call { callee, .. }) if callee == access);
         *own == ty.name && self.project.has_static_member(own, member, is_called)
-    }
-
-    /// Records the capture in each function from `function` out to the variable's own.
-    fn capture(&mut self, mut function: FunctionId, capture: Capture) -> bool {
-        let mut added = false;
-        while function != self.result[capture.variable].function {
-            let facts = &mut self.result.functions[function.index()];
-            let Some(parent) = facts.parent else { break };
-            if facts.captures.iter().any(|known| known.variable == capture.variable) {
-                break;
-            }
-            facts.captures.push(capture);
-            (function, added) = (parent, true);
-        }
-        added
-    }
-
-    fn capture_through_local_functions(&mut self) {
-        let references = std::mem::take(&mut self.references);
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for &(function, named) in references.iter().rev() {
-                for capture in self.result.captures(named).to_vec() {
-                    changed |= self.capture(function, capture);
-                }
-            }
-        }
     }
 }

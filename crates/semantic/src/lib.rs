@@ -5,6 +5,7 @@
 
 mod bindings;
 mod calls;
+mod captures;
 mod extensions;
 mod index;
 mod inference;
@@ -17,8 +18,9 @@ mod reads;
 mod scope;
 mod types;
 
-pub use bindings::{Binding, Bindings, Capture, Use, Variable, VariableId, VariableKind};
+pub use bindings::{Binding, Bindings, Use, Variable, VariableId, VariableKind};
 pub use calls::{Call, Callee, Method, Receiver};
+pub use captures::Capture;
 pub use inference::{BoundMember, Library, Resolver};
 pub use library_types::is_named_like_an_interface;
 pub use project::{FileId, MemberId, Project, TypeId};

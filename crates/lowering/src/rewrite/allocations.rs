@@ -112,8 +112,7 @@ impl Rewriter<'_> {
 
     fn place(&self, scope: ScopeId) -> Place {
         let (own, resolver) = (&self.conversion[scope], self.lowered.resolver);
-        let function =
-            own.function.and_then(|id| self.conversion[id].source).unwrap_or(self.conversion.root);
+        let function = self.conversion.source(own.function);
         let is_primary =
             resolver.project.member(resolver.member.id).kind == MemberKind::PrimaryConstructor;
         let start = match self.tree[function].body {

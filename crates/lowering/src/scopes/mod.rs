@@ -7,7 +7,7 @@ mod expressions;
 mod queries;
 mod statements;
 
-use caplint_semantic::{Bindings, Resolver, VariableId};
+use caplint_semantic::{Bindings, Capture, Resolver, VariableId};
 use caplint_syntax::ast::*;
 use caplint_syntax::outline::MemberKind;
 use caplint_syntax::{Name, Span};
@@ -267,59 +267,43 @@ impl Builder<'_> {
     }
 
     /// Gives each function its captures, and each scope with captured variables an environment.
+    ///
+    /// The compiler's mentions are not quite the source's: it adds `this`, reaches range variables through one
+    /// object, and drops the calls that only a debug build makes.
     fn finish(mut self) -> Conversion {
         let result = &mut self.result;
         let mut homes: FxHashMap<_, _> = self.homes.into_values().collect();
         homes.insert(Captured::This, ScopeId(0));
-        let mut known = FxHashSet::default();
-        // Returns whether the function lacked the capture. The functions around it need it too.
-        let mut capture = |result: &mut Conversion, mut function: Option<NestedId>, captured| {
-            let (home, mut added) = (homes[&captured], false);
-            while let Some(id) = function.filter(|&id| Some(id) != result[home].function) {
-                if !known.insert((id, captured)) {
-                    break;
-                }
-                result[id].captures.push(captured);
-                (function, added) = (result[result[id].scope].function, true);
-            }
-            added
-        };
-
-        let mut references = Vec::new();
         let by_source: FxHashMap<_, _> =
             result.function_ids().filter_map(|id| Some((result[id].source?, id))).collect();
-        let mut moved = FxHashSet::default();
-        for Mention { function, target, .. } in result.mentions.clone() {
+        let (mut mentions, mut references, mut moved) =
+            (Vec::new(), Vec::new(), FxHashSet::default());
+        for Mention { expression, function, target } in result.mentions.clone() {
+            let source = result.source(function);
             match target {
+                Target::Captured(captured) if result[homes[&captured]].function == function => {}
                 Target::Captured(captured) => {
-                    if capture(result, function, captured) && moved.insert(captured) {
-                        let empty =
-                            || Environment { variables: Vec::new(), is_struct: true, link: None };
-                        result[homes[&captured]]
-                            .environment
-                            .get_or_insert_with(empty)
-                            .variables
-                            .push(captured);
-                    }
+                    mentions.push((source, Capture { variable: captured, first_use: expression }));
+                    let empty =
+                        || Environment { variables: Vec::new(), is_struct: true, link: None };
+                    let environment =
+                        result[homes[&captured]].environment.get_or_insert_with(empty);
+                    environment.variables.extend(moved.insert(captured).then_some(captured));
                 }
                 Target::LocalFunction(named) => {
-                    references.extend(by_source.get(&named).map(|&named| (function, named)))
+                    references.push((source, named));
+                    if let Some(&named) = by_source.get(&named).filter(|_| named != source) {
+                        result[named].named_by.push(source);
+                    }
                 }
             }
         }
-        for &(function, named) in references.iter().filter(|pair| pair.0 != Some(pair.1)) {
-            result[named].named_by.push(function);
-        }
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for &(function, named) in references.iter().rev() {
-                for captured in result[named].captures.clone() {
-                    changed |= capture(result, function, captured);
-                }
-            }
-        }
+        let home = |captured| result.source(result[homes[&captured]].function);
+        let captures = self.bindings.find_captures(mentions, &references, home);
 
         for function in &mut result.functions {
+            let own = function.source.into_iter().flat_map(|id| &captures[id.index()]);
+            function.captures = own.map(|capture| capture.variable).collect();
             function.environments =
                 function.captures.iter().map(|captured| homes[captured]).collect();
             function.environments.sort_unstable();
