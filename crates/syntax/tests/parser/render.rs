@@ -202,8 +202,9 @@ impl Render for ExprId {
             Expr::Initializer(items) => format!("{{{}}}", commas(items, tree)),
             Expr::Slot(Some(name), _) => format!(".{name}"),
             Expr::Slot(None, keys) => format!(".[{}]", commas(keys, tree)),
-            Expr::Collection { ty, sizes, items } => {
-                node!(tree; "collection", ty, sizes, format!("[{}]", commas(items, tree)))
+            Expr::Collection { ty, sizes, items, is_expression } => {
+                let kind = if *is_expression { "collection" } else { "array" };
+                node!(tree; kind, ty, sizes.to_vec(), format!("[{}]", commas(items, tree)))
             }
             Expr::Spread(source) => node!(tree; "spread", source),
             Expr::Anonymous(members) => node!(tree; "anonymous", commas(members, tree)),
@@ -224,6 +225,8 @@ impl Render for ExprId {
             Expr::Await(value) => node!(tree; "await", value),
             Expr::Throw(value) => node!(tree; "throw", value),
             Expr::Ref(value) => node!(tree; "ref", value),
+            Expr::AddressOf(place) => node!(tree; "&", place),
+            Expr::FromEnd(index) => node!(tree; "^", index),
             Expr::Lambda(function) => function.render(tree),
             Expr::NameOf(named) => node!(tree; "nameof", named),
             Expr::Interpolated(holes) => node!(tree; "$", holes),
