@@ -5,7 +5,7 @@ use caplint_lowering::{
     Captured, FieldRole, Form, Generated, Host, Link, Lowered, NestedId, Rewriter,
 };
 use caplint_rules::{Fates, Finding};
-use caplint_syntax::ast::{ExprId, FunctionId, FunctionKind};
+use caplint_syntax::ast::FunctionKind;
 use caplint_syntax::{LineIndex, Name, Span};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -124,12 +124,11 @@ impl Method {
         let spans = spans(lowered);
         let span = spans.iter().copied().fold(spans[0], Span::cover);
         let line = |offset| lines.position(offset).line;
-        let mut primary: Vec<_> = lowered.resolver.primary_parameters().collect();
-        primary.sort_by_key(|mention| analysis.tree[mention.1].span);
+        let named = lowered.resolver.named_captures();
         let (allocations, mut fates) = (Allocations::new(lowered, lines), Fates::new(analysis));
         let mut closures: Vec<_> = conversion
             .function_ids()
-            .map(|id| closure(lowered, analysis, lines, &primary, &allocations, &mut fates, id))
+            .map(|id| closure(lowered, analysis, lines, &named, &allocations, &mut fates, id))
             .collect();
         let heap = Heap::new(lowered, analysis, &closures);
         closures.sort_by_key(|closure| closure.span.start);
@@ -168,7 +167,7 @@ fn closure(
     lowered: &Lowered,
     analysis: &Analysis,
     lines: &LineIndex,
-    primary: &[(&Name, ExprId)],
+    named: &[BTreeSet<&Name>],
     allocations: &Allocations,
     fates: &mut Fates,
     id: NestedId,
@@ -176,7 +175,7 @@ fn closure(
     let conversion = &lowered.conversion;
     let function = &conversion[id];
     let start = lines.position(function.span.start);
-    let named = function.source.into_iter().flat_map(|source| named(analysis, primary, source));
+    let named = function.source.into_iter().flat_map(|source| &named[source.index()]);
     let name = |captured: Captured| match captured.variable() {
         Some(variable) => analysis.bindings[variable].name.to_string(),
         None if captured == Captured::This => "this".to_owned(),
@@ -191,7 +190,7 @@ fn closure(
             Some(FunctionKind::LocalFunction) => "local-function",
             _ => "query-clause",
         },
-        captures: named.map(Name::to_string).collect(),
+        captures: named.map(|name| name.to_string()).collect(),
         captures_this: function.captures.contains(&Captured::This),
         also_holds: conversion.also_holds(id).map(name).collect(),
         method: (function.form != Form::ExpressionTree).then(|| lowered.function_name(id)),
@@ -207,26 +206,6 @@ fn closure(
         },
         span: function.span,
     }
-}
-
-/// The captured variables that a closure names, which is what its author can see. The parameters of a primary
-/// constructor count, although they are reached through `this`; `primary` has their mentions, in order.
-fn named<'a>(
-    analysis: &Analysis<'a>,
-    primary: &[(&'a Name, ExprId)],
-    closure: FunctionId,
-) -> BTreeSet<&'a Name> {
-    let (tree, bindings, span) = (analysis.tree, analysis.bindings, analysis.tree[closure].span);
-    let is_inside = |id: ExprId| span.contains(tree[id].span);
-    let own = bindings.captures(closure).iter().filter(|capture| is_inside(capture.first_use));
-    let rest =
-        &primary[primary.partition_point(|mention| tree[mention.1].span.start < span.start)..];
-    let parameters =
-        rest.iter().take_while(|mention| is_inside(mention.1)).map(|mention| mention.0);
-    own.map(|capture| &bindings[capture.variable].name)
-        .filter(|name| *name != "_")
-        .chain(parameters)
-        .collect()
 }
 
 fn classes(lowered: &Lowered, lines: &LineIndex, allocations: &Allocations) -> Vec<Class> {

@@ -1,11 +1,13 @@
 //! What each closure needs from the functions around it, given what its own code mentions.
 
+use std::collections::BTreeSet;
 use std::hash::Hash;
 
+use caplint_syntax::Name;
 use caplint_syntax::ast::{ExprId, FunctionId};
 use rustc_hash::FxHashSet;
 
-use crate::{Bindings, VariableId};
+use crate::{Bindings, Resolver, VariableId};
 
 /// A variable of an enclosing function that a closure needs.
 #[derive(Clone, Copy, Debug)]
@@ -52,5 +54,28 @@ impl Bindings {
             }
         }
         captures
+    }
+}
+
+impl Resolver<'_> {
+    /// For each function of the tree, the captured variables that it names, which is what its author can see. The
+    /// parameters of a primary constructor count, although they are reached through `this`.
+    pub fn named_captures(&self) -> Vec<BTreeSet<&Name>> {
+        let (tree, bindings) = (&self.member.tree, &self.member.bindings);
+        let mut primary: Vec<_> =
+            self.primary_parameters().map(|(name, id)| (tree[id].span, name)).collect();
+        primary.sort_unstable();
+        let named = |id: FunctionId| {
+            let span = tree[id].span;
+            let own =
+                bindings.captures(id).iter().filter(|own| span.contains(tree[own.first_use].span));
+            let variables = own.map(|own| &bindings[own.variable].name).filter(|name| *name != "_");
+            let rest = &primary[primary.partition_point(|mention| mention.0.start < span.start)..];
+            let parameters = rest
+                .iter()
+                .take_while(|mention| tree[id].kind.is_closure() && span.contains(mention.0));
+            variables.chain(parameters.map(|mention| mention.1)).collect()
+        };
+        (0..tree.functions.len() as u32).map(FunctionId).map(named).collect()
     }
 }

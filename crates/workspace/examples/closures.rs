@@ -65,7 +65,8 @@ fn print(project: &Project, id: FileId, path: &str) {
         if let Some(closure) = sound::underrated(project, &body.member) {
             print(closure, "fault", json!({ "fault": "the skim underrates this closure" }));
         }
-        let captures = caplint_lowering::named_captures(&Analysis::new(&session, &body).resolver);
+        let resolver = Analysis::new(&session, &body).resolver;
+        let captures = resolver.named_captures();
         for (function, captures) in body.member.tree.functions.iter().zip(captures) {
             let kind = match function.kind {
                 FunctionKind::Lambda => "lambda",
