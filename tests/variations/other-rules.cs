@@ -320,10 +320,10 @@ class Fixture
     Action onRetry;
 
     [Fact]
-    void FixtureEndsWithTheTest()
+    void FieldOfATest()
     {
         using var source = new CancellationTokenSource();
-        onRetry = () => source.Cancel();
+        onRetry = () => source.Cancel(); // expect CAP003 source
     }
 
     Action OwnershipPassesToTheClosure(Func<Action, Action> wrap)
@@ -374,7 +374,7 @@ class Background
     static void Main()
     {
         using var source = new CancellationTokenSource();
-        Task.Run(() => { while (true) source.Token.ThrowIfCancellationRequested(); });
+        Task.Run(() => { while (true) source.Token.ThrowIfCancellationRequested(); }); // expect CAP003 source
     }
 
     void OwnerStopsItsWork()

@@ -136,6 +136,7 @@ class Attributes
     void NamesATest(int page)
     {
         Task.Run(() => Console.WriteLine(page)); // expect CAP002 page
+        Settle();
         page = 2;
     }
 
@@ -144,6 +145,7 @@ class Attributes
     void QuotesATest(int page)
     {
         Task.Run(() => Console.WriteLine(page)); // expect CAP002 page
+        Settle();
         page = 2;
     }
 
@@ -151,6 +153,7 @@ class Attributes
     void IsATest(int page)
     {
         Task.Run(() => Console.WriteLine(page));
+        Settle();
         page = 2;
     }
 }

@@ -81,7 +81,7 @@ class Waits
     {
         using var stream = new MemoryStream();
         Task.Run(() => stream.WriteByte(1));
-        Task.Run(() => { while (true) stream.WriteByte(1); }); // expect CAP003 stream
+        Task.Run(() => { while (true) stream.WriteByte(1); });
         var answer = "first";
         Task.Run(() => command.Answer(answer));
         command.Execute();
@@ -92,9 +92,9 @@ class Waits
     void Results(int[] inputs)
     {
         var last = 0;
-        Parallel.ForEach(inputs, input => last = input);
+        Parallel.ForEach(inputs, input => last = input); // expect CAP004 last
         using var stream = new MemoryStream();
-        Task.Run(() => stream.WriteByte(1));
+        Task.Run(() => stream.WriteByte(1)); // expect CAP003 stream
     }
 
     [Fact]
@@ -149,7 +149,7 @@ class Waits
     {
         using (var stream = new MemoryStream())
         {
-            Console.CancelKeyPress += (_, _) => stream.Flush();
+            Console.CancelKeyPress += (_, _) => stream.Flush(); // expect CAP003 stream
             Use(stream);
         }
         return;

@@ -1,48 +1,12 @@
 //! What a mention of a variable does to it.
 
-use caplint_flow::{Access, Instruction, NodeId, Slot};
+use caplint_flow::{Access, Fact, Instruction, NodeId, Slot, Trait};
 use caplint_semantic::{BoundMember, Callee, Use, VariableId, VariableKind};
 use caplint_syntax::Passing;
 use caplint_syntax::ast::*;
 use caplint_syntax::outline::TypeKind;
 
 use crate::Analysis;
-
-/// The methods that end an object's life.
-pub const DISPOSERS: [&str; 2] = ["Dispose", "DisposeAsync"];
-
-/// The methods that change a `List`, `Dictionary`, `HashSet`, `Queue`, `Stack` or `StringBuilder`.
-pub const COLLECTION_MUTATORS: [&str; 29] = [
-    "Add",
-    "AddRange",
-    "AddFirst",
-    "AddLast",
-    "Append",
-    "AppendFormat",
-    "AppendJoin",
-    "AppendLine",
-    "Clear",
-    "Dequeue",
-    "Enqueue",
-    "ExceptWith",
-    "Insert",
-    "InsertRange",
-    "IntersectWith",
-    "Pop",
-    "Push",
-    "Remove",
-    "RemoveAll",
-    "RemoveAt",
-    "RemoveRange",
-    "RemoveWhere",
-    "Replace",
-    "Sort",
-    "TryAdd",
-    "TryDequeue",
-    "TryPop",
-    "UnionWith",
-    "SymmetricExceptWith",
-];
 
 /// What the syntax around a name says happens to its variable, and the expression that does it.
 pub(crate) fn access(member: &BoundMember, name: ExprId) -> (Access, ExprId) {
@@ -55,16 +19,12 @@ pub(crate) fn access(member: &BoundMember, name: ExprId) -> (Access, ExprId) {
                 return (access, parent);
             }
             Expr::Tuple(_) => {}
-            Expr::Member { .. } if access != Access::Mutate => access = Access::WriteField,
-            Expr::Index { target, .. } if *target == name => access = Access::Mutate,
+            Expr::Member { .. } if access != Access::WriteElement => access = Access::WriteField,
+            Expr::Index { target, .. } if *target == name => access = Access::WriteElement,
             Expr::Call { callee, .. } if *callee == place => {
-                let Expr::Member { target, name: method, .. } = &tree[place].kind else { break };
-                return match method.as_str() {
-                    _ if *target != name => break,
-                    method if DISPOSERS.contains(&method) => (Access::Dispose, parent),
-                    method if COLLECTION_MUTATORS.contains(&method) => (Access::Mutate, parent),
-                    _ => break,
-                };
+                let is_on_it =
+                    matches!(tree[place].kind, Expr::Member { target, .. } if target == name);
+                return if is_on_it { (Access::Call, parent) } else { (Access::Read, name) };
             }
             Expr::Call { arguments, .. } | Expr::New { arguments, .. } => {
                 let argument = arguments.iter().find(|argument| argument.value == place);
@@ -89,7 +49,7 @@ pub enum Change {
     Overwrite,
     /// `+=`, `++`, a `ref` argument or a field of a struct.
     Update,
-    /// `Interlocked` or `Volatile`, which say that the variable is shared on purpose.
+    /// `Interlocked`, `Volatile` or a callee that takes a lock, which say that the variable is shared on purpose.
     Atomic,
     /// A collection that is not thread-safe is changed.
     Contents,
@@ -100,9 +60,21 @@ impl Change {
     pub fn is_write(self) -> bool {
         matches!(self, Self::Overwrite | Self::Update)
     }
+
+    /// Whether two threads that make it at once can lose data.
+    pub fn is_racy(self) -> bool {
+        self.is_write() || self == Self::Contents
+    }
 }
 
 impl Analysis<'_> {
+    /// Whether a node of `function` gives the variable a new value. `x ??= Make()` only gives it its first.
+    pub fn overwrites(&self, function: FunctionId, node: NodeId, variable: VariableId) -> bool {
+        let by = self.expression(self.graph(function)[node].site).map(|by| &self.tree[by].kind);
+        self.change_at(function, node, variable).is_write()
+            && !matches!(by, Some(Expr::Assign { operator: Assignment::Coalesce, .. }))
+    }
+
     /// Whether the variable is ever given another value.
     pub fn is_written(&self, variable: VariableId) -> bool {
         let mut uses = self.bindings[variable].uses.iter();
@@ -161,12 +133,25 @@ impl Analysis<'_> {
                 when(self.writes_into_struct(by), Change::Update)
             }
             (Access::WriteByReference, Some((by, _))) => self.by_reference(by),
-            (Access::Mutate, _) => {
-                let ty = self.resolver.type_of_variable(variable);
-                when(ty.is_some_and(|ty| ty.is_unsynchronised_collection()), Change::Contents)
+            (Access::Call, Some((call, _))) if self.does(call, Fact::Disposes) => Change::Dispose,
+            (Access::Call, Some((call, _))) => {
+                let may_change = |name| self.facts_by_name(name).has(Fact::Mutates);
+                let is_change =
+                    self.name_of(call).is_some_and(may_change) && self.is_unsynchronised(variable);
+                when(is_change, Change::Contents)
             }
+            (Access::WriteElement, _) => when(self.is_unsynchronised(variable), Change::Contents),
             _ => Change::None,
         }
+    }
+
+    /// `IList<T> items = new List<T>();` is as unsafe as the list.
+    fn is_unsynchronised(&self, variable: VariableId) -> bool {
+        let declared = &self.bindings[variable];
+        let value =
+            declared.value.filter(|&value| matches!(self.tree[value].kind, Expr::New { .. }));
+        let ty = self.resolver.type_of(value.unwrap_or(declared.declaration));
+        ty.is_some_and(|ty| self.has_trait(&ty, Trait::Unsynchronised))
     }
 
     /// In `a.b.c = 1` the variable `a` itself changes only if both `a` and `b` are structs.
@@ -207,17 +192,15 @@ impl Analysis<'_> {
             Callee::LocalFunction(function)
                 if !self.tree[*function].span.contains(self.tree[argument].span) =>
             {
-                self.has_write_syntax(*function, position)
+                return self.change_of_parameter(*function, position).unwrap_or(Change::Update);
             }
-            _ => match call.receiver.ty().map(|ty| ty.name.as_str()) {
-                Some("Interlocked") if self.is_changed_by_owner(argument, &call.name) => true,
-                Some("Interlocked" | "Volatile") => return Change::Atomic,
-                _ if self.compiled_only_reads(parent, position) => false,
-                _ => !matches!(
-                    call.name.as_str(),
-                    "VolatileRead" | "AsRef" | "AsPointer" | "Enter" | "TryEnter"
-                ),
-            },
+            _ if self.does(parent, Fact::Atomic) => {
+                if !self.is_changed_by_owner(argument, &call.name) {
+                    return Change::Atomic;
+                }
+                true
+            }
+            _ => !self.does(parent, Fact::Reads) && !self.compiled_only_reads(parent, position),
         };
         if writes { Change::Update } else { Change::None }
     }
@@ -230,9 +213,9 @@ impl Analysis<'_> {
         };
         let is_plain = |mention: &Use| {
             mention.function == variable.function
-                || access(self.resolver.member, mention.expression).0 == Access::Read
+                || access(self.resolver.member, mention.expression).0.is_read()
         };
-        matches!(method, "Increment" | "Decrement" | "Add" | "Exchange")
+        !matches!(method, "Read" | "Write" | "CompareExchange")
             && !matches!(variable.kind, VariableKind::Parameter(_))
             && variable.uses.iter().all(is_plain)
     }
@@ -241,24 +224,31 @@ impl Analysis<'_> {
         self.bindings.variable(self.tree[function].parameters.get(index)?.declaration)
     }
 
-    fn has_write_syntax(&self, function: FunctionId, index: usize) -> bool {
-        self.parameter(function, index).is_none_or(|variable| {
-            let mut uses = self.bindings[variable].uses.iter();
-            uses.any(|mention| access(self.resolver.member, mention.expression).0 != Access::Read)
-        })
+    fn writes_under_lock(&self, function: FunctionId, variable: VariableId) -> bool {
+        let (graph, slot) = (self.graph(function), Slot::Variable(variable.0));
+        let is_write = |&&node: &&NodeId| matches!(graph[node].instruction, Instruction::Access(_, access) if !access.is_read() && access != Access::Declare);
+        let (locks, mut writes) =
+            (self.locks(function), graph.mentions(slot).iter().filter(is_write).peekable());
+        writes.peek().is_some() && writes.all(|&node| locks.guard(node))
     }
 
     pub(crate) fn change_of_parameter(&self, function: FunctionId, index: usize) -> Option<Change> {
         let variable = self.parameter(function, index)?;
+        // Local functions can hand the parameter round among themselves.
+        if !self.asked.borrow_mut().insert(variable) {
+            return Some(Change::None);
+        }
         let changes: Vec<_> = self.bindings[variable]
             .uses
             .iter()
             .map(|mention| self.change(variable, mention.expression).0)
             .collect();
+        self.asked.borrow_mut().remove(&variable);
         Some(match () {
             _ if changes.contains(&Change::Atomic) => Change::Atomic,
-            _ if changes.iter().any(|change| change.is_write()) => Change::Update,
-            _ => Change::None,
+            _ if !changes.iter().any(|change| change.is_write()) => Change::None,
+            _ if self.writes_under_lock(function, variable) => Change::Atomic,
+            _ => Change::Update,
         })
     }
 }

@@ -1,11 +1,11 @@
 //! Tells a flow graph what each of its calls does with a holder.
 
 use caplint_flow::*;
-use caplint_semantic::{Binding, Call, Callee, Method};
+use caplint_semantic::{Binding, Call, Callee, Method, VariableId};
 use caplint_syntax::Name;
 use caplint_syntax::ast::*;
 
-use crate::{Analysis, DISPOSERS};
+use crate::Analysis;
 
 /// No more implementations of one virtual method than this are read.
 const MAX_IMPLEMENTATIONS: usize = 24;
@@ -19,7 +19,7 @@ impl Callees for Analysis<'_> {
             .expression(site)
             .filter(|&id| matches!(self.tree[id].kind, Expr::Call { .. } | Expr::New { .. }));
         match id.map(|id| (id, self.resolver.call(id))) {
-            Some((id, call)) if !DISPOSERS.contains(&call.name.as_str()) => {
+            Some((id, call)) if !self.does(id, Fact::Disposes) => {
                 self.call_effects(id, &call, role, shape)
             }
             call => self.disposal_effects(call.as_ref().map(|call| &*call.1), role, shape),
@@ -45,6 +45,35 @@ impl Callees for Analysis<'_> {
         self.expression(site).and_then(|id| self.setter_effects(id, shape)).unwrap_or_default()
     }
 
+    fn operations(&self, site: Site, reach: Reach) -> Vec<Operation> {
+        match self.expression(site) {
+            Some(id) => self.call_operations(id, reach),
+            None => Operation::of(Fact::Disposes.into(), RECEIVER).collect(),
+        }
+    }
+
+    fn nested_operations(&self, function: u32) -> Vec<Operation> {
+        self.operations_of(FunctionId(function))
+    }
+
+    fn blocks(&self, site: Site) -> bool {
+        let is_listed = |name| self.facts_by_name(name).has(Fact::Blocks);
+        self.expression(site).is_some_and(|id| {
+            matches!(&self.tree[id].kind, Expr::Member { name, .. } if is_listed(name))
+                && self.does(id, Fact::Blocks)
+        })
+    }
+
+    fn is_known(&self, site: Site) -> bool {
+        self.expression(site).is_none_or(|id| {
+            self.is_listed(id) || matches!(self.resolver.call(id).callee, Callee::Method(_))
+        })
+    }
+
+    fn is_exclusive(&self, lock: &Path) -> bool {
+        !matches!(lock.root, Slot::Variable(index) if self.is_throttle(VariableId(index)))
+    }
+
     fn returns_fresh(&self, site: Site) -> bool {
         let Some(call) = self.expression(site).map(|id| self.resolver.call(id)) else {
             return false;
@@ -62,6 +91,17 @@ impl Callees for Analysis<'_> {
         }
     }
 
+    fn owners(&self, site: Site, shape: Shape) -> Effects {
+        let call = self.expression(site).map(|id| self.resolver.call(id));
+        let Some(Call { callee: Callee::Method(method), receiver, .. }) = call.as_deref() else {
+            return Effects::new();
+        };
+        let first = self.resolver.implementations(method, receiver).into_iter().next();
+        let mut owners = first.map(|body| self.session.owners(body, shape)).unwrap_or_default();
+        owners.iter_mut().for_each(|owner| owner.move_store(|place| caller_place(method, place)));
+        owners
+    }
+
     fn is_self_raising(&self, site: Site) -> Option<Confidence> {
         let Expr::Assign { target, .. } = self.tree[self.expression(site)?].kind else {
             return None;
@@ -71,8 +111,7 @@ impl Callees for Analysis<'_> {
             .resolver
             .type_of(*target)
             .filter(|ty| self.resolver.data_member(ty, name).is_none())?;
-        let is_active =
-            ["Timer", "Watcher", "Worker", "Process"].iter().any(|kind| ty.name.ends_with(kind));
+        let is_active = self.has_trait(&ty, Trait::SelfRaising);
         Some(if is_active { Confidence::Certain } else { Confidence::Likely })
     }
 
@@ -144,9 +183,13 @@ impl Analysis<'_> {
             }
             _ => compiled(),
         };
-        from_source
-            .or_else(|| self.library_behaviour(call).map(behave))
-            .unwrap_or_else(|| evidence.effects(role, shape))
+        from_source.or_else(|| self.library_behaviour(call).map(behave)).unwrap_or_else(|| {
+            let mut guess = evidence.effects(role, shape);
+            // The table would say so if a method of a type that it describes kept its object.
+            let is_described = call.library_types.iter().any(|ty| Table::bundled().has_type(ty));
+            guess.retain(|e| e.why.doubt.is_none() || role != Role::Receiver || !is_described);
+            guess
+        })
     }
 
     pub(crate) fn arguments(&self, id: ExprId) -> &[Argument] {
@@ -182,8 +225,7 @@ impl Analysis<'_> {
             Some(Binding::Variable(variable)) => {
                 let mut uses = self.bindings[variable].uses.iter();
                 let is_fixed = uses.all(|mention| {
-                    crate::accesses::access(self.resolver.member, mention.expression).0
-                        == Access::Read
+                    crate::accesses::access(self.resolver.member, mention.expression).0.is_read()
                 });
                 self.bindings[variable].value.filter(|_| is_fixed)?
             }
@@ -192,7 +234,7 @@ impl Analysis<'_> {
         if let Expr::Lambda(function) = self.tree[value].kind { Some(function) } else { None }
     }
 
-    fn called_function(&self, id: ExprId) -> Option<FunctionId> {
+    pub(crate) fn called_function(&self, id: ExprId) -> Option<FunctionId> {
         if let Expr::Call { callee, .. } = self.tree[id].kind {
             self.function_of(callee)
         } else {
@@ -244,9 +286,14 @@ impl Analysis<'_> {
         let bodies = self.resolver.implementations(method, &call.receiver);
         let most =
             if shape.is_object() { MAX_IMPLEMENTATIONS_FOR_OBJECT } else { MAX_IMPLEMENTATIONS };
+        let constants = (call.constants.iter())
+            .fold(Known::default(), |known, &(position, value)| {
+                known.with(method.parameters[position], Some(value))
+            });
         let summaries = bodies.iter().take(most);
-        let summaries: Vec<_> =
-            summaries.filter_map(|&body| self.session.summary(body, slot, shape)).collect();
+        let summaries: Vec<_> = summaries
+            .filter_map(|&body| self.session.summary_given(body, slot, shape, constants))
+            .collect();
         summaries.first()?;
         // That one implementation runs it does not mean that it has had its turn with another.
         let runs = |effect: &Effect| matches!(effect.kind, EffectKind::Runs(_));
@@ -259,7 +306,11 @@ impl Analysis<'_> {
             effect.add_to(&mut effects);
         }
         let result = signature.ty.as_ref().map_or(call.name.as_str(), |ty| ty.name.as_str());
-        effects.extend(Evidence::of_name(&call.name).receipt(role, result, &effects));
+        let is_signal = |effect: &Effect| effect.kind == EffectKind::Result(Core::Signal.into());
+        let may_signal = effects.iter().any(is_signal);
+        effects.retain(|effect| !is_signal(effect) || shape.is_receipt());
+        let receipt = Evidence::of_name(&call.name).receipt(role, result, &effects);
+        effects.extend(receipt.filter(|receipt| may_signal || !is_signal(receipt)));
         Some(effects)
     }
 
@@ -301,7 +352,7 @@ pub(crate) fn callee_slot(method: &Method, role: Role) -> Slot {
 }
 
 /// From the callee's parameters to the call's arguments.
-fn caller_place(method: &Method, place: Place) -> Place {
+pub(crate) fn caller_place(method: &Method, place: Place) -> Place {
     match place {
         Place::Role(Role::Argument(0)) if method.as_extension => RECEIVER,
         Place::Role(Role::Argument(index)) => {

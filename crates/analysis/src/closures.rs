@@ -7,6 +7,7 @@
 //! items.ForEach(item => actions.Add(() => Use(item, i)));  // only the inner one lives on
 //! ```
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use caplint_flow::*;
@@ -25,7 +26,8 @@ pub struct Closure {
     /// An inner closure that each run of the outer one starts on another thread.
     pub is_threaded: bool,
     seed: Effects,
-    signals: Vec<Field>,
+    variable: VariableId,
+    signals: OnceCell<Signals>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +49,7 @@ impl Closure {
     /// Whether it is put into an object or subscribed to an event, on any path.
     pub fn is_stored(&self, analysis: &Analysis) -> bool {
         let mut is_stored = false;
-        self.life(analysis).search((), |step, ()| {
+        self.life(analysis).doing(None).search((), |step, ()| {
             is_stored = step
                 .holders()
                 .any(|(_, _, cause)| matches!(cause.why.hold, Hold::Stored | Hold::Subscribed));
@@ -55,14 +57,11 @@ impl Closure {
         });
         is_stored
     }
+
     pub fn life<'a>(&'a self, analysis: &'a Analysis) -> Life<'a> {
-        Life::made(
-            analysis.graph(self.host),
-            analysis,
-            self.node,
-            &self.seed,
-            Signals::Named(&self.signals),
-        )
+        let (graph, variable) = (analysis.graph(self.function), Slot::Variable(self.variable.0));
+        let work = Work { graph, variable, signals: &self.signals };
+        Life::made(analysis.graph(self.host), analysis, self.node, &self.seed).doing(Some(work))
     }
 }
 
@@ -76,8 +75,17 @@ impl Analysis<'_> {
             for Leftover { function, part, is_threaded, seed } in
                 self.leftovers(FunctionId(function), variable).iter().cloned()
             {
-                let signals = self.signals(function);
-                closures.push(Closure { host, node, function, part, is_threaded, seed, signals });
+                let signals = OnceCell::new();
+                closures.push(Closure {
+                    host,
+                    node,
+                    function,
+                    part,
+                    is_threaded,
+                    seed,
+                    variable,
+                    signals,
+                });
             }
         }
         closures
@@ -170,44 +178,5 @@ impl Analysis<'_> {
         };
         let is_await = |id: NodeId| matches!(graph[id].instruction, Instruction::Await { .. });
         graph.ids().filter(|&id| is_await(id)).any(|id| graph.reaches(id, is_use, is_await))
-    }
-
-    /// What a closure can signal its end by: a variable that it captures, or an event that it sets.
-    fn signals(&self, function: FunctionId) -> Vec<Field> {
-        let graph = self.graph(function);
-        let mut signals = Vec::new();
-        for capture in self.bindings.captures(function) {
-            let name = &self.bindings[capture.variable].name;
-            signals.push(Field::named(name));
-            if graph
-                .accesses(Slot::Variable(capture.variable.0))
-                .any(|(_, access)| matches!(access, Access::Write | Access::WriteByReference))
-            {
-                signals.push(crate::lower::poll_signal(name));
-            }
-        }
-        for node in &graph.nodes {
-            match (&node.instruction, self.expression(node.site).map(|id| &self.tree[id].kind)) {
-                (Instruction::Call { .. }, Some(&Expr::Call { callee, ref arguments })) => {
-                    let Expr::Member { target, name, .. } = &self.tree[callee].kind else {
-                        continue;
-                    };
-                    let signal = match name.as_str() {
-                        "Pulse" | "PulseAll" => arguments.first().map(|argument| argument.value),
-                        "Set" | "Signal" | "Release" | "SetResult" | "TrySetResult"
-                        | "SignalAndWait" => Some(*target),
-                        _ => None,
-                    };
-                    signals.extend(signal.and_then(|id| self.name_of(id)).map(Field::named));
-                }
-                (&Instruction::Closure { function: inner, .. }, _)
-                    if self.bindings.enclosing(FunctionId(inner)) == Some(function) =>
-                {
-                    signals.extend(self.signals(FunctionId(inner)));
-                }
-                _ => {}
-            }
-        }
-        signals
     }
 }

@@ -13,11 +13,12 @@ mod library;
 mod lower;
 mod member;
 mod memo;
+mod objects;
 mod queries;
 mod session;
 mod tasks;
 
-pub use accesses::{COLLECTION_MUTATORS, Change, DISPOSERS};
+pub use accesses::Change;
 pub use body::{Bodies, Body};
 pub use closures::{Closure, Part};
 pub use counters::Counter;

@@ -22,6 +22,13 @@ impl Analysis<'_> {
             behaviour = Behaviour::Combines;
         }
         let mut effects = behaviour.effects(role, shape, &|element| self.callback(id, element));
+        if self.does(id, Fact::Serialises) {
+            for run in
+                effects.iter_mut().filter(|effect| matches!(effect.kind, EffectKind::Runs(_)))
+            {
+                run.kind = EffectKind::Runs(Manner::Guarded);
+            }
+        }
         let is_threaded = effects.iter().any(|effect| effect.why.hold == Hold::Threaded);
         if is_threaded && self.has_own_scheduler(id) {
             effects
@@ -121,6 +128,9 @@ impl Analysis<'_> {
                     .strip_prefix("on")
                     .is_some_and(|rest| rest.starts_with(char::is_uppercase));
                 event || label.ends_with("allback")
+            }),
+            is_discarded: self.bindings.parent(id).is_some_and(|parent| {
+                matches!(self.tree[parent].kind, Expr::Assign { target, .. } if self.name_of(target) == Some("_"))
             }),
             name: &call.name,
             is_constructor: matches!(call.receiver, Receiver::New(_)),

@@ -3,11 +3,12 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use caplint_flow::{Effects, Graph, Shape, Site, Slot};
+use caplint_flow::{Effects, Graph, Operation, Shape, Site, Slot};
 use caplint_semantic::{Bindings, Resolver, VariableId};
 use caplint_syntax::ast::*;
+use caplint_syntax::razor::Hidden;
 use caplint_syntax::{Name, Span};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::closures::Leftover;
 use crate::lower::Origin;
@@ -31,6 +32,9 @@ pub struct Analysis<'a> {
     body: &'a Body,
     pub(crate) nested: Memo<(FunctionId, Slot, Shape), Effects>,
     pub(crate) leftovers: Memo<(FunctionId, VariableId), Rc<[Leftover]>>,
+    pub(crate) operations: Memo<FunctionId, Vec<Operation>>,
+    /// The `ref` parameters whose changes are being worked out.
+    pub(crate) asked: RefCell<FxHashSet<VariableId>>,
     pub(crate) steps: Cell<u64>,
 }
 
@@ -46,6 +50,8 @@ impl<'a> Analysis<'a> {
             body,
             nested: RefCell::default(),
             leftovers: RefCell::default(),
+            operations: RefCell::default(),
+            asked: RefCell::default(),
             steps: Cell::new(0),
         }
     }
@@ -90,7 +96,7 @@ impl<'a> Analysis<'a> {
     pub fn expression(&self, site: Site) -> Option<ExprId> {
         match Origin::from(site) {
             Origin::Expression(id) => Some(id),
-            Origin::EndOf(_) => None,
+            Origin::EndOf(_) | Origin::StartOf(_) => None,
         }
     }
 
@@ -98,6 +104,11 @@ impl<'a> Analysis<'a> {
     pub fn span(&self, site: Site) -> Span {
         let id = match Origin::from(site) {
             Origin::Expression(id) => id,
+            Origin::StartOf(statement) => {
+                let span = self.tree[statement].span;
+                let keyword = span.of(self.text).bytes().take_while(u8::is_ascii_lowercase).count();
+                return Span::new(span.start, span.start + keyword as u32);
+            }
             Origin::EndOf(statement) => {
                 let end = self.tree[statement].span.end;
                 return Span::new(
@@ -151,6 +162,14 @@ impl<'a> Analysis<'a> {
         };
         let file = self.resolver.project.file(self.body.member.id.file);
         file.to_text(span).of(file.text()).into()
+    }
+
+    /// Whether the function is the child content of a Razor component.
+    pub fn is_child_content(&self, function: FunctionId) -> bool {
+        let razor = self.resolver.project.file(self.body.member.id.file).razor();
+        let call = self.bindings.lambda(function).and_then(|lambda| self.bindings.parent(lambda));
+        (razor.zip(call).and_then(|(razor, call)| razor.call_at(self.tree[call].span.start)))
+            .is_some_and(|call| call.kind == Hidden::Content)
     }
 
     /// The last name of a name, a member access or a call of either.

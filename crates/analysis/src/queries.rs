@@ -14,10 +14,7 @@ impl Analysis<'_> {
     }
 
     pub fn advances(&self, site: Site) -> bool {
-        matches!(
-            self.expression(site).and_then(|id| self.name_of(id)),
-            Some("MoveNext" | "MoveNextAsync")
-        )
+        self.expression(site).is_some_and(|id| self.does(id, Fact::Advances))
     }
 
     /// Whether the method that the step calls runs the closure's query twice, or is given it twice.

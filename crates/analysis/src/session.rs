@@ -1,6 +1,7 @@
 //! The summaries of the project's methods, as the check of one file asks for them.
 
 use std::cell::Cell;
+use std::sync::Arc;
 
 use caplint_flow::*;
 use caplint_semantic::{Library, MemberId, Resolver, TypeCache};
@@ -12,16 +13,19 @@ use crate::{Analysis, Bodies, Change};
 
 /// A chain of helpers is followed this far. What lies beyond is an unknown callee.
 const MAX_DEPTH: u32 = 2000;
-/// An object that holds a closure in a field goes nearly everywhere, so it is followed less far.
+/// An object that holds a closure in a field goes nearly everywhere, so it is followed less far. So
+/// are signals and locks, which any callee may have.
 const MAX_OBJECT_DEPTH: u32 = 3;
 
-/// A member, a holder that it is given, and the depth within objects at which it is called.
-type Question = (MemberId, Slot, Shape, u32);
+/// A member, a holder that it is given, its constant arguments, and the depth within objects at which it is called.
+type Question = (MemberId, Slot, Shape, Known, u32);
 
 /// What the sessions over one [`Bodies`] share. They must have the same table and threshold.
 #[derive(Default)]
 pub(crate) struct Answers {
     summaries: Shared<Question, Option<Effects>>,
+    operations: Shared<(MemberId, u32), Arc<[Operation]>>,
+    owners: Shared<(MemberId, Shape, u32), Effects>,
     fresh: Shared<MemberId, bool>,
     written: Shared<(MemberId, usize), Change>,
 }
@@ -32,6 +36,8 @@ pub struct Session<'a> {
     pub(crate) table: &'a Table,
     pub(crate) threshold: Confidence,
     summaries: Memo<'a, Question, Option<Effects>>,
+    operations: Memo<'a, (MemberId, u32), Arc<[Operation]>>,
+    owners: Memo<'a, (MemberId, Shape, u32), Effects>,
     fresh: Memo<'a, MemberId, bool>,
     written: Memo<'a, (MemberId, usize), Change>,
     cuts: Cuts,
@@ -48,6 +54,8 @@ impl<'a> Session<'a> {
             table,
             threshold,
             summaries: Memo::new(&bodies.answers.summaries),
+            operations: Memo::new(&bodies.answers.operations),
+            owners: Memo::new(&bodies.answers.owners),
             fresh: Memo::new(&bodies.answers.fresh),
             written: Memo::new(&bodies.answers.written),
             cuts: Cuts::default(),
@@ -82,6 +90,17 @@ impl<'a> Session<'a> {
 
     /// What a method does with a holder in its receiver or an argument. `None` if that is unknown.
     pub(crate) fn summary(&self, id: MemberId, slot: Slot, shape: Shape) -> Option<Effects> {
+        self.summary_given(id, slot, shape, Known::default())
+    }
+
+    /// As [`Self::summary`], for a call with these constant arguments.
+    pub(crate) fn summary_given(
+        &self,
+        id: MemberId,
+        slot: Slot,
+        shape: Shape,
+        constants: Known,
+    ) -> Option<Effects> {
         let is_object = slot == Slot::This || shape.is_object();
         let depth = self.object_depth.get() + u32::from(is_object);
         let may_run = || {
@@ -89,22 +108,38 @@ impl<'a> Session<'a> {
             (!shape.is_receipt()).then_some(run)
         };
         // A delegate is `this` where a conversion or an operator has made an object of it.
-        if slot == Slot::This && shape.is_callable() || depth > MAX_OBJECT_DEPTH {
+        if slot == Slot::This && shape.is_callable() {
             return Some(may_run().into_iter().collect());
+        }
+        if depth > MAX_OBJECT_DEPTH {
+            let lost = may_run().map(|_| Effect::lost(shape, Doubt::TooDeep));
+            return Some(may_run().into_iter().chain(lost).collect());
         }
         let summarise = |callee: &Analysis| {
             let (function, given) = callee.entry(slot)?;
-            let mut effects = Life::given(callee.graph(function), callee, given, shape).summary();
+            let graph = callee.graph(function);
+            // `=> throw new NotImplementedException();` stands for code that is elsewhere.
+            graph.after(NodeId(0), |_| false).find(|&id| {
+                matches!(graph[id].instruction, Instruction::Exit)
+                    || graph.loop_around(id).is_some()
+            })?;
+            let mut effects =
+                Life::given(graph, callee, given, shape).with_arguments(constants).summary();
             effects.extend(Self::kept_by_primary_constructor(&callee.resolver, slot, shape));
+            let runs = |effect: &Effect| matches!(effect.kind, EffectKind::Runs(_));
             // Which field took the items of `new Steps { first, second }` is not known.
-            if slot == Slot::This && shape.outer() == Some(Layer::Item) && effects.is_empty() {
+            if slot == Slot::This && shape.outer() == Some(Layer::Item) && !effects.iter().any(runs)
+            {
                 effects.extend(may_run());
             }
             Some(effects)
         };
-        self.summaries.get(&self.cuts, (id, slot, shape, depth), Some(Effects::new()), || {
-            self.inside(id, depth, summarise)
-        })
+        self.summaries.get(
+            &self.cuts,
+            (id, slot, shape, constants, depth),
+            Some(Effects::new()),
+            || self.inside(id, depth, summarise),
+        )
     }
 
     /// A parameter of a primary constructor becomes a field if a member uses it, or in a record.
@@ -140,6 +175,28 @@ impl<'a> Session<'a> {
                     && !matches!(function.body, Body::None)
             })
         })
+    }
+
+    /// What a method does to the objects that its caller can name.
+    pub(crate) fn operations(&self, id: MemberId) -> Arc<[Operation]> {
+        let depth = self.object_depth.get() + 1;
+        let ask = |callee: &Analysis| Some(callee.graph(callee.root()?).operations(callee).into());
+        match depth > MAX_OBJECT_DEPTH {
+            true => Arc::default(),
+            false => self.operations.get(&self.cuts, (id, depth), Arc::default(), || {
+                self.inside(id, depth, ask).unwrap_or_default()
+            }),
+        }
+    }
+
+    /// What else holds a closure that is put into a method's result with this shape.
+    pub(crate) fn owners(&self, id: MemberId, shape: Shape) -> Effects {
+        let depth = self.object_depth.get() + 1;
+        let ask = |callee: &Analysis| Some(callee.graph(callee.root()?).owners(callee, shape));
+        let find = || (depth <= MAX_OBJECT_DEPTH).then(|| self.inside(id, depth, ask)).flatten();
+        let lost = || [Effect::lost(shape, Doubt::TooDeep)].into_iter().collect();
+        self.owners
+            .get(&self.cuts, (id, shape, depth), Effects::new(), || find().unwrap_or_else(lost))
     }
 
     pub(crate) fn returns_fresh(&self, id: MemberId) -> bool {

@@ -321,6 +321,14 @@ impl Callees for Frame<'_, '_> {
         }
     }
 
+    fn operations(&self, site: Site, _: Reach) -> Vec<Operation> {
+        let Some(call) = self.call_at(site) else { return Vec::new() };
+        let member = self.method.assembly.member(call.method);
+        let facts = Table::bundled().facts(self.owner_name(member), member.name);
+        let object = if call.receiver.is_some() { Role::Receiver } else { Role::Argument(0) };
+        Operation::of(facts, Place::Role(object)).collect()
+    }
+
     /// IL calls its accessors like any other method.
     fn getter(&self, _: Site, _: Shape) -> Option<Effects> {
         None

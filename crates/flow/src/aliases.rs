@@ -101,7 +101,17 @@ impl Life<'_> {
                 add(*from, shape.wrap(Layer::Item), certain)
             }
             // A new list can be full of old objects.
-            Instruction::Call { .. } if !is_around && self.callees.returns_fresh(node.site) => {}
+            Instruction::Call { .. } if !is_around && self.callees.returns_fresh(node.site) => {
+                // So can a new builder: `menu.Item().OnClick(…)` puts the closure in an item of the menu.
+                let is_deep = matches!(shape.inner().outer(), Some(Layer::Field(_) | Layer::Item));
+                for Effect { kind, why } in
+                    is_deep.then(|| self.callees.owners(node.site, shape)).into_iter().flatten()
+                {
+                    if let EffectKind::Stored(place, shape) = kind {
+                        add(slot_of(node, place).unwrap_or(Slot::World), shape, why.confidence);
+                    }
+                }
+            }
             Instruction::Call { receiver, .. } => {
                 // A fluent method returns its receiver; anything else may return what others keep.
                 let gives = |shape| {
@@ -196,6 +206,20 @@ impl Life<'_> {
 }
 
 impl Graph {
+    /// What else holds a closure that the caller puts into the function's result with this shape.
+    pub fn owners(&self, callees: &dyn Callees, shape: Shape) -> Effects {
+        let life = Life::given(self, callees, Slot::World, shape);
+        let mut owners = Effects::new();
+        for id in self.ids() {
+            let Instruction::Return(value) = self[id].instruction else { continue };
+            for Container { slot, shape, confidence } in life.containers(id, value, shape) {
+                let kept = life.outliving(slot, shape).map(Effect::from);
+                kept.into_iter().for_each(|kept| kept.at_most(confidence).add_to(&mut owners));
+            }
+        }
+        owners
+    }
+
     /// Whether every object that the function returns is its own new one.
     pub fn returns_fresh(&self, callees: &dyn Callees) -> bool {
         let shape = Shape::from(Core::Object);
@@ -203,7 +227,7 @@ impl Graph {
         self.ids().all(|id| match self[id].instruction {
             Instruction::Return(value) => {
                 life.containers(id, value, shape).iter().all(|container| {
-                    container.confidence == Confidence::Possible
+                    container.confidence < Confidence::Likely
                         || matches!(container.slot, Slot::Variable(_) | Slot::Temporary(_))
                             && !self.is_shared(container.slot)
                 })

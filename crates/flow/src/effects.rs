@@ -5,12 +5,15 @@ use std::sync::Arc;
 use compact_str::CompactString;
 use smallvec::SmallVec;
 
-use crate::{Shape, Site, Slot};
+use crate::{Operation, Path, Reach, Shape, Site, Slot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Confidence {
-    /// It depends on a callee about which nothing is known.
+    /// The analysis cannot tell: a callee is unknown, or a wait may or may not cover the closure.
     Possible,
+    /// The closure was seen to be stored, and then its trail was lost. No finding has this
+    /// confidence: it becomes one of its neighbours.
+    Untraced,
     /// It depends on an unknown callee, whose name or use suggests it.
     Likely,
     Certain,
@@ -19,11 +22,23 @@ pub enum Confidence {
 impl Confidence {
     pub fn name(self) -> &'static str {
         match self {
-            Self::Possible => "possible",
+            Self::Possible | Self::Untraced => "possible",
             Self::Likely => "likely",
             Self::Certain => "certain",
         }
     }
+}
+
+/// Why the analysis cannot tell what becomes of a closure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Doubt {
+    UnknownCallee,
+    /// The object that holds it goes more calls deep than is followed.
+    TooDeep,
+    /// It is put inside an object that a call returned, and that others may refer to.
+    UnknownOwner,
+    /// A wait may or may not be for it.
+    Wait,
 }
 
 /// What a flow graph needs to know about the code that it calls.
@@ -36,8 +51,30 @@ pub trait Callees {
     fn getter(&self, site: Site, shape: Shape) -> Option<Effects>;
     /// What the code of the `set` or `add` accessor that is called at `site` does with its value.
     fn setter(&self, site: Site, shape: Shape) -> Effects;
+    /// What the call at `site` does to objects.
+    fn operations(&self, site: Site, reach: Reach) -> Vec<Operation>;
+    /// What running a nested function does to the objects that it captures.
+    fn nested_operations(&self, _function: u32) -> Vec<Operation> {
+        Vec::new()
+    }
+    /// Whether reading the property at `site` waits for its object, as a task's `Result` does.
+    fn blocks(&self, _site: Site) -> bool {
+        false
+    }
+    /// Whether the callee's code, or the table, tells all that it does.
+    fn is_known(&self, _site: Site) -> bool {
+        false
+    }
+    /// Whether a lock lets in one thread only, as `new SemaphoreSlim(4)` does not.
+    fn is_exclusive(&self, _lock: &Path) -> bool {
+        true
+    }
     /// Whether the call returns an object that nothing else refers to.
     fn returns_fresh(&self, site: Site) -> bool;
+    /// What else holds a closure that is put deep inside that object.
+    fn owners(&self, _site: Site, shape: Shape) -> Effects {
+        [Effect::lost(shape, Doubt::UnknownOwner)].into_iter().collect()
+    }
     /// How sure it is that the event subscribed to at `site` is raised even when nothing refers to
     /// its object, as a timer's or a window's is.
     fn is_self_raising(&self, site: Site) -> Option<Confidence>;
@@ -81,6 +118,8 @@ pub enum EffectKind {
     Repeats,
     /// The call waits until the closure has finished.
     Finishes,
+    /// The call waits for something, which may be the closure.
+    MayFinish,
     /// Whatever kept the closure lets go of it.
     Releases,
     /// The value no longer holds the closure.
@@ -127,6 +166,7 @@ pub enum Hold {
 pub struct Why {
     pub confidence: Confidence,
     pub hold: Hold,
+    pub doubt: Option<Doubt>,
     /// The calls inside the callee that lead to the effect, outermost first.
     pub trail: Option<Arc<[CompactString]>>,
 }
@@ -136,11 +176,13 @@ pub struct Why {
 pub struct Cause {
     pub site: Site,
     pub why: Why,
+    /// Where the doubt arose, if there is one.
+    pub lost_at: Site,
 }
 
 impl Why {
     pub fn certain(hold: Hold) -> Self {
-        Self { confidence: Confidence::Certain, hold, trail: None }
+        Self { confidence: Confidence::Certain, hold, doubt: None, trail: None }
     }
 }
 
@@ -162,6 +204,16 @@ impl Effect {
         self
     }
 
+    /// The holder may be kept anywhere from here on.
+    pub fn lost(shape: Shape, doubt: Doubt) -> Self {
+        let confidence =
+            if shape.is_object() { Confidence::Untraced } else { Confidence::Possible };
+        // What has put it into an object is still the reason why it is held.
+        let hold = if shape.is_object() { Hold::Passed } else { Hold::Stored };
+        let why = Why { confidence, hold, doubt: Some(doubt), trail: None };
+        Self { kind: EffectKind::Stored(Place::World, shape), why }
+    }
+
     /// Names anew the place where the closure is put, if it is put anywhere.
     pub fn move_store(&mut self, to: impl Fn(Place) -> Place) {
         if let EffectKind::Stored(place, _) | EffectKind::Assigned(place, _) = &mut self.kind {
@@ -180,13 +232,26 @@ impl Effect {
 }
 
 impl Cause {
+    pub fn at(site: Site, why: Why) -> Self {
+        Self { site, why, lost_at: site }
+    }
+
     /// The cause after a further step at `site`.
     pub(crate) fn then(&self, site: Site, why: &Why) -> Cause {
         let mut next = match why.hold {
             Hold::Passed => self.clone(),
-            _ => Cause { site, why: why.clone() },
+            _ => Cause::at(site, why.clone()),
         };
-        next.why.confidence = self.why.confidence.min(why.confidence);
+        (next.why.confidence, next.why.doubt, next.lost_at) =
+            match why.confidence < self.why.confidence {
+                true => (why.confidence, why.doubt, site),
+                false => (self.why.confidence, self.why.doubt, self.lost_at),
+            };
         next
+    }
+
+    /// The same cause, if no surer than `confidence` for this reason.
+    pub(crate) fn doubted(&self, site: Site, confidence: Confidence, doubt: Doubt) -> Cause {
+        self.then(site, &Why { confidence, doubt: Some(doubt), ..Why::certain(Hold::Passed) })
     }
 }

@@ -11,6 +11,8 @@ pub struct Evidence<'a> {
     pub is_constructor: bool,
     /// The result is assigned, returned or passed on.
     pub result_is_used: bool,
+    /// The result is given to `_`, as that of work which goes on by itself is.
+    pub is_discarded: bool,
     /// The argument is a lambda that sets members of its parameter, as `AddText(t => t.Bold = true)` does.
     pub configures: bool,
     /// The argument is named as a callback is: `onDone:`, `callback:`.
@@ -57,6 +59,7 @@ impl<'a> Evidence<'a> {
         Self {
             name,
             is_constructor: false,
+            is_discarded: false,
             configures: false,
             is_callback: false,
             result_is_used: true,
@@ -118,6 +121,9 @@ impl<'a> Evidence<'a> {
                 _ if self.is_constructor || self.suggests_keeping() => {
                     only(Stored(RECEIVER, shape.wrap(Layer::Item)))
                 }
+                _ if self.starts_with(&["Wait"]) && !self.name.ends_with("Async") => {
+                    only(MayFinish)
+                }
                 _ if self.result_is_used => {
                     passed(if shape.core == Core::Task { Core::Task.into() } else { shape })
                 }
@@ -129,17 +135,20 @@ impl<'a> Evidence<'a> {
                     Effects::new()
                 }
                 _ if role == Role::Receiver && shape.outer().is_some() => Effects::new(),
-                _ => only(Finishes),
+                _ => only(MayFinish),
             };
         }
         if role == Role::Receiver {
             if self.starts_with(&["Start", "Show", "Begin"])
-                && shape.has_field()
+                && shape.is_object()
                 && self.name != "ShowDialog"
             {
                 effects.push(
                     Stored(Place::World, shape).because(Hold::Stored).at_most(Confidence::Likely),
                 );
+            }
+            if shape.is_object() && !self.is_constructor {
+                effects.push(Effect::lost(shape, Doubt::UnknownCallee));
             }
             effects.push(Effect::from(Result(shape)).at_most(Confidence::Likely));
             // A further operator keeps a query deferred; a last one gives a number or a list.
@@ -151,7 +160,11 @@ impl<'a> Evidence<'a> {
             _ if is_data => None,
             _ if self.is_constructor => Some(Behaviour::Holds),
             _ if self.name.ends_with("Async") => Some(Behaviour::Awaits),
-            _ if self.starts_with(&QUEUING) || self.name.ends_with("Later") || self.is_callback => {
+            _ if self.starts_with(&QUEUING)
+                || self.name.ends_with("Later")
+                || self.is_callback
+                || self.is_discarded =>
+            {
                 Some(Behaviour::Queues)
             }
             _ if self.suggests_keeping() && !self.configures => Some(Behaviour::Keeps),
@@ -162,8 +175,43 @@ impl<'a> Evidence<'a> {
         };
         match likely {
             Some(behaviour) => effects.extend(guess(behaviour, Confidence::Likely)),
-            None => effects.extend(guess(Behaviour::Keeps, Confidence::Possible)),
+            None => effects.push(Effect::lost(shape, Doubt::UnknownCallee)),
         }
         effects
     }
+
+    /// What the name says that an unknown method does to objects.
+    pub fn facts(&self) -> Facts {
+        let guesses = [
+            (Fact::Blocks, self.starts_with(&["Wait"])),
+            (Fact::Locks, self.starts_with(&["Acquire"])),
+        ];
+        guessed(guesses).and(self.facts_despite_code())
+    }
+
+    /// What the name says even of a method whose code is known, since no summary would show it.
+    pub fn facts_despite_code(&self) -> Facts {
+        let has = |words: &[&str]| words.iter().any(|word| self.name.contains(word));
+        guessed([
+            (Fact::Polls, has(&["Until", "Eventually", "WaitFor", "AwaitCondition"])),
+            (Fact::Locks, has(&["Lock"]) || self.starts_with(&["Wait", "Enter", "TryEnter"])),
+            (Fact::Unlocks, self.starts_with(&["Release", "Exit", "Unlock"])),
+            (Fact::Reports, self.suggests_reporting()),
+        ])
+    }
+
+    /// Whether a method or a property of this name shows its value to a person.
+    pub fn suggests_reporting(&self) -> bool {
+        self.name.to_ascii_lowercase().contains("progress")
+            || self.name.contains("Status")
+            || self.starts_with(&["Log", "Report", "Print", "Trace", "Debug", "Info"])
+    }
+
+    pub fn suggests_asserting(&self) -> bool {
+        self.name.contains("Assert") || self.starts_with(&["Should"])
+    }
+}
+
+fn guessed<const N: usize>(guesses: [(Fact, bool); N]) -> Facts {
+    guesses.into_iter().filter(|guess| guess.1).map(|guess| guess.0).collect()
 }

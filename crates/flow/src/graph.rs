@@ -4,12 +4,13 @@
 //! is the entry. A path that ends in an uncaught exception just stops, and reaches no exit.
 
 use std::collections::VecDeque;
+use std::sync::OnceLock;
 
 use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use crate::Field;
+use crate::{Act, Callees, Field, Known, Locks, Reach};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(pub u32);
@@ -35,8 +36,6 @@ pub enum Slot {
 pub struct Node {
     pub instruction: Instruction,
     pub site: Site,
-    /// Whether a lock is held here.
-    pub guarded: bool,
     pub successors: SmallVec<[NodeId; 2]>,
 }
 
@@ -90,8 +89,12 @@ pub enum Instruction {
         to: Slot,
         from: Slot,
     },
-    /// Waits until someone sets the event or completion source of this name.
-    Block(Field),
+    /// What a statement does to an object by itself, as `lock` does.
+    Operate(Act, Slot),
+    /// Only reached when a variable that never changes is true or not null, or else the opposite.
+    Assume(Slot, bool),
+    /// A `return`, `break` or `continue` that ends a `using` or runs a `finally` on its way.
+    Leave,
     /// Only reached when the slot is null or empty.
     AssumeEmpty(Slot),
     Yield(Option<Slot>),
@@ -109,9 +112,19 @@ pub enum Access {
     WriteField,
     /// A write unless the callee only reads it: `Use(ref x)`.
     WriteByReference,
-    /// The collection in it may be changed: `list.Add(x)`, `map[key] = x`.
-    Mutate,
+    /// An element is set: `map[key] = x`.
+    WriteElement,
+    /// A method is called on it, which may change or dispose the object.
+    Call,
+    /// Its `using` ends.
     Dispose,
+}
+
+impl Access {
+    /// Whether the variable itself keeps its value, and so do its parts.
+    pub fn is_read(self) -> bool {
+        matches!(self, Self::Read | Self::Call)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -142,6 +155,10 @@ pub struct Graph {
     mentions: FxHashMap<Slot, SmallVec<[NodeId; 4]>>,
     /// The first and last node of each outermost loop, in order.
     loops: Vec<(NodeId, NodeId)>,
+    /// The variables of its first [`Instruction::Assume`]s.
+    pub(crate) conditions: Vec<Slot>,
+    pub(crate) known: OnceLock<Vec<Known>>,
+    locks: OnceLock<Locks>,
 }
 
 impl std::ops::Index<NodeId> for Graph {
@@ -156,7 +173,14 @@ impl Graph {
     pub fn new(nodes: Vec<Node>, flavor: Flavor, shared: FxHashMap<Slot, Option<u32>>) -> Self {
         let mut mentions: FxHashMap<Slot, SmallVec<[NodeId; 4]>> = FxHashMap::default();
         let mut loops: Vec<(NodeId, NodeId)> = Vec::new();
+        let mut conditions = Vec::new();
         for (node, id) in nodes.iter().zip((0..).map(NodeId)) {
+            if let Instruction::Assume(slot, _) = node.instruction
+                && conditions.len() < u32::BITS as usize
+                && !conditions.contains(&slot)
+            {
+                conditions.push(slot);
+            }
             node.instruction.slots(|slot| {
                 let seen = mentions.entry(slot).or_default();
                 if seen.last() != Some(&id) {
@@ -170,7 +194,13 @@ impl Graph {
                 loops.push((head, id));
             }
         }
-        Self { nodes, flavor, shared, mentions, loops }
+        let (known, locks) = Default::default();
+        Self { nodes, flavor, shared, mentions, loops, conditions, known, locks }
+    }
+
+    /// The locks that statements and the libraries' methods take.
+    pub(crate) fn locks(&self, callees: &dyn Callees) -> &Locks {
+        self.locks.get_or_init(|| Locks::of(self, callees, Reach::Table))
     }
 
     pub fn ids(&self) -> impl Iterator<Item = NodeId> + use<> {
@@ -269,11 +299,12 @@ impl Instruction {
     fn slots(&self, mut visit: impl FnMut(Slot)) {
         self.defines().into_iter().for_each(&mut visit);
         match self {
-            Self::Nothing | Self::Fresh { .. } | Self::Block(_) | Self::Exit => {}
+            Self::Nothing | Self::Fresh { .. } | Self::Assume(..) | Self::Leave | Self::Exit => {}
             Self::Access(slot, _)
             | Self::Load { from: slot, .. }
             | Self::Enumerate { from: slot, .. }
             | Self::Unsubscribe { value: slot }
+            | Self::Operate(_, slot)
             | Self::AssumeEmpty(slot)
             | Self::Return(slot) => visit(*slot),
             Self::Copy { from, .. } | Self::Await { from, .. } | Self::Yield(from) => {

@@ -19,7 +19,12 @@ pub struct Life<'a> {
     pub graph: &'a Graph,
     pub callees: &'a dyn Callees,
     pub(crate) start: Start<'a>,
-    pub(crate) signals: Signals<'a>,
+    /// The closure's own code, from which its signals are read.
+    pub(crate) work: Option<Work<'a>>,
+    /// The arguments that the caller gives as constants.
+    pub(crate) arguments: Known,
+    /// Holders less sure than this are not followed.
+    pub(crate) threshold: Confidence,
     pub(crate) enters_objects: bool,
 }
 
@@ -28,15 +33,6 @@ pub(crate) enum Start<'a> {
     Made(NodeId, &'a [Effect]),
     /// It is in this slot on entry.
     Given(Slot, Shape),
-}
-
-/// The events whose being set shows that the closure has finished.
-#[derive(Clone, Copy)]
-pub enum Signals<'a> {
-    /// Those that its code names.
-    Named(&'a [Field]),
-    /// Any: a helper that hands its parameter on and then blocks is waiting for it.
-    Any,
 }
 
 /// What a visitor wants after a step.
@@ -62,6 +58,7 @@ pub(crate) struct State {
     pub started: Option<Cause>,
     /// The function has given control back to its caller, at an `await` or as an iterator.
     pub suspended: bool,
+    pub known: Known,
 }
 
 /// One node on one path, after it has had its effect.
@@ -82,20 +79,33 @@ impl<'a> Life<'a> {
         callees: &'a dyn Callees,
         node: NodeId,
         seed: &'a [Effect],
-        signals: Signals<'a>,
     ) -> Self {
-        Self { graph, callees, start: Start::Made(node, seed), signals, enters_objects: true }
+        Self::new(graph, callees, Start::Made(node, seed))
     }
 
     /// A closure that the caller passes in.
     pub fn given(graph: &'a Graph, callees: &'a dyn Callees, slot: Slot, shape: Shape) -> Self {
-        Self {
-            graph,
-            callees,
-            start: Start::Given(slot, shape),
-            signals: Signals::Any,
-            enters_objects: true,
-        }
+        Self::new(graph, callees, Start::Given(slot, shape))
+    }
+
+    fn new(graph: &'a Graph, callees: &'a dyn Callees, start: Start<'a>) -> Self {
+        let (arguments, threshold) = (Known::default(), callees.threshold());
+        Self { graph, callees, start, work: None, arguments, threshold, enters_objects: true }
+    }
+
+    /// Lets a wait for one of the closure's signals finish it.
+    pub fn doing(self, work: Option<Work<'a>>) -> Self {
+        Self { work, ..self }
+    }
+
+    /// Takes only the paths that these arguments allow.
+    pub fn with_arguments(self, arguments: Known) -> Self {
+        Self { arguments, ..self }
+    }
+
+    /// Drops the holders that are less sure than `least`.
+    pub fn at_least(self, least: Confidence) -> Self {
+        Self { threshold: least.max(self.threshold), ..self }
     }
 
     /// Does not follow the closure into the fields of objects, which is the costly part.
@@ -169,6 +179,7 @@ fn admit(known: &mut Vec<State>, state: &State) -> Option<State> {
             state.holders.iter().for_each(|holder| merged.hold(holder.clone()));
             merged.started = surer(merged.started.take(), state.started.clone());
             merged.suspended |= state.suspended;
+            merged.known = merged.known.common(state.known);
         }
         _ => known.push(state.clone()),
     }
@@ -192,6 +203,7 @@ impl State {
             })
         };
         self.suspended >= other.suspended
+            && self.known.common(other.known) == self.known
             && confidence(&self.started) >= confidence(&other.started)
             && other.holders.iter().all(has)
     }

@@ -14,9 +14,6 @@ impl Display for Graph {
         for id in self.ids() {
             let node = &self[id];
             write!(f, "{}: {}", id.0, node.instruction)?;
-            if node.guarded {
-                write!(f, " (locked)")?;
-            }
             match *node.successors {
                 [NodeId(next)] if next == id.0 + 1 => {}
                 [] if matches!(node.instruction, Instruction::Exit) => {}
@@ -52,7 +49,9 @@ impl Display for Instruction {
             }
             Self::Await { to, from } => write!(f, "{to} = await {}", operand(from)),
             Self::Enumerate { to, from } => write!(f, "{to} = enumerate {from}"),
-            Self::Block(_) => write!(f, "block"),
+            Self::Operate(act, slot) => write!(f, "{act:?} {slot}"),
+            Self::Assume(slot, value) => write!(f, "assume {slot} is {value}"),
+            Self::Leave => write!(f, "leave"),
             Self::AssumeEmpty(slot) => write!(f, "assume {slot} is empty"),
             Self::Yield(value) => write!(f, "yield {}", operand(value)),
             Self::Return(value) => write!(f, "return {value}"),

@@ -17,9 +17,9 @@ const MAX_STOPS: usize = 4;
 type Stops = SmallVec<[NodeId; 2]>;
 
 /// A state, without its causes.
-type Signature = (Vec<(Slot, Shape, Confidence)>, Option<Confidence>);
+type Signature = (Vec<(Slot, Shape, Confidence)>, Option<Confidence>, Known);
 
-/// It serves one graph, and one kind of visitor.
+/// It serves one graph, one kind of visitor, and lives that take no account of [`Work`].
 pub struct Shortcuts<'a> {
     /// The nodes that the visitor must see, even if nothing happens to the closure there.
     watched: &'a dyn Fn(NodeId) -> bool,
@@ -63,14 +63,14 @@ impl<'a> Shortcuts<'a> {
 fn signature(state: &State) -> Signature {
     let holders =
         state.holders.iter().map(|held| (held.slot, held.shape, held.cause.why.confidence));
-    (holders.collect(), state.started.as_ref().map(|cause| cause.why.confidence))
+    (holders.collect(), state.started.as_ref().map(|cause| cause.why.confidence), state.known)
 }
 
 fn is_eventful(life: &Life, id: NodeId, state: &State, before: &Signature) -> bool {
     let node = &life.graph[id];
     // What these do depends on more than the signature.
     let is_particular = match node.instruction {
-        Instruction::Block(_) | Instruction::Exit => true,
+        Instruction::Exit => true,
         Instruction::Store { into, how: Storing::Replace, .. } => {
             state.holders.iter().any(|held| held.slot == into)
         }

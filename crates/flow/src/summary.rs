@@ -15,7 +15,7 @@ impl Life<'_> {
             if let Start::Given(slot, shape) = self.start { Some((slot, shape)) } else { None };
         let was_running =
             given.is_some_and(|(_, shape)| shape.is_receipt() || shape.core == Core::Thread);
-        let (mut exits, mut still_held, mut still_running) = (false, false, false);
+        let (mut exits, mut still_held, mut still_running) = (false, false, None);
         self.search((), |step, ()| {
             let mut add = |kind, cause: &Cause| {
                 Effect { kind, why: self.explain(cause) }.add_to(&mut effects)
@@ -23,9 +23,20 @@ impl Life<'_> {
             for (kind, cause) in &step.events {
                 self.event(*kind, cause, step, was_running, &mut add);
             }
+            // `queue.Add(work); return done.Task;`
+            if let &(Instruction::Return(task) | Instruction::Await { from: Some(task), .. }) =
+                step.instruction()
+                && given.is_some()
+                && let Some(cause) = step.escaped().filter(|_| !self.is_handover(task, step))
+            {
+                add(
+                    EffectKind::Result(Core::Signal.into()),
+                    &Cause::at(cause.site, Why::certain(Hold::Passed)),
+                );
+            }
             if matches!(step.instruction(), Instruction::Exit) {
                 exits = true;
-                still_running |= step.started().is_some();
+                still_running = still_running.max(step.started().map(|cause| cause.why.confidence));
                 step.started()
                     .filter(|_| !given.is_some_and(|g| g.1.is_running()))
                     .into_iter()
@@ -47,12 +58,14 @@ impl Life<'_> {
             Effect::from(EffectKind::Empties).add_to(&mut effects);
         }
         if exits
-            && !still_running
+            && still_running <= Some(Confidence::Possible)
             && (self.graph.flavor == Flavor::Plain
                 || self.graph.flavor == Flavor::Async && effects.is_empty())
             && given.is_some_and(|(_, shape)| shape.is_running())
         {
-            Effect::from(EffectKind::Finishes).add_to(&mut effects);
+            let kind =
+                if still_running.is_none() { EffectKind::Finishes } else { EffectKind::MayFinish };
+            Effect::from(kind).add_to(&mut effects);
         }
         // An object that goes to several threads is taken to look after its own locking.
         if given.is_some_and(|(_, shape)| shape.is_object()) {
@@ -83,8 +96,8 @@ impl Life<'_> {
         add: &mut impl FnMut(EffectKind, &Cause),
     ) {
         let flavor = if step.state.suspended { self.graph.flavor } else { Flavor::Plain };
-        let later =
-            |hold| Cause { site: step.site(), why: Why { hold, trail: None, ..cause.why.clone() } };
+        let later = |hold| Cause::at(step.site(), Why { hold, trail: None, ..cause.why.clone() });
+        let kind = if kind == EffectKind::MayFinish { EffectKind::Finishes } else { kind };
         match (kind, flavor) {
             (EffectKind::Runs(_) | EffectKind::Finishes, Flavor::Iterator) => {
                 add(EffectKind::Result(Core::Query.into()), &later(Hold::Deferred));
@@ -113,7 +126,7 @@ impl Life<'_> {
     }
 
     /// The effect of a holder that is left in `slot` at the exit.
-    fn outliving(&self, slot: Slot, shape: Shape) -> Option<EffectKind> {
+    pub(crate) fn outliving(&self, slot: Slot, shape: Shape) -> Option<EffectKind> {
         Some(match (slot, self.graph.reference_parameter(slot)) {
             (Slot::World, _) => EffectKind::Stored(Place::World, shape),
             (Slot::This, _) => EffectKind::Stored(Place::Role(Role::Receiver), shape),

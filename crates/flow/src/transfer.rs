@@ -3,15 +3,17 @@
 use smallvec::SmallVec;
 
 use crate::life::{Holder, Start, State, surer};
+use crate::ordering::Cover;
 use crate::*;
 
 impl<'a> Life<'a> {
     pub(crate) fn first_step(&self) -> Step<'a> {
         let node = if let Start::Made(node, _) = self.start { node } else { NodeId(0) };
-        let state = State { suspended: self.graph.flavor == Flavor::Iterator, ..State::default() };
+        let (suspended, known) = (self.graph.flavor == Flavor::Iterator, self.graph.known_at(node));
+        let state = State { suspended, known, ..State::default() };
         let mut step =
             Step { graph: self.graph, node, is_first: true, events: SmallVec::new(), state };
-        let cause = Cause { site: step.site(), why: Why::certain(Hold::Passed) };
+        let cause = Cause::at(step.site(), Why::certain(Hold::Passed));
         match self.start {
             Start::Made(_, seed) => {
                 let source = Holder { slot: Slot::World, shape: Core::Delegate.into(), cause };
@@ -28,6 +30,7 @@ impl<'a> Life<'a> {
             return None;
         }
         let instruction = &self.graph[node].instruction;
+        state.known = self.graph.knowing(node, state.known, self.arguments)?;
         let (before, earlier) = (state.holders.clone(), state.started.clone());
         let held =
             |slot: Option<Slot>| before.iter().filter(move |holder| Some(holder.slot) == slot);
@@ -77,7 +80,7 @@ impl<'a> Life<'a> {
                         &mut step,
                         *to,
                         Core::Handle.into(),
-                        Cause { site, why: Why::certain(Hold::Passed) },
+                        Cause::at(site, Why::certain(Hold::Passed)),
                     );
                 }
             }
@@ -88,7 +91,10 @@ impl<'a> Life<'a> {
                         effects.retain(|effect| {
                             matches!(
                                 effect.kind,
-                                EffectKind::Empties | EffectKind::Releases | EffectKind::Finishes
+                                EffectKind::Empties
+                                    | EffectKind::Releases
+                                    | EffectKind::Finishes
+                                    | EffectKind::MayFinish
                             )
                         });
                     }
@@ -125,11 +131,6 @@ impl<'a> Life<'a> {
                 }
                 held(value).for_each(|holder| self.store(&mut step, holder, into, layer, how));
             }
-            Instruction::Block(signal) => match self.signals {
-                Signals::Named(named) if !named.contains(signal) => {}
-                _ if step.escaped().is_none() => {}
-                _ => self.finish(&mut step, Core::Signal, Confidence::Certain),
-            },
             Instruction::AssumeEmpty(slot) => {
                 if held(Some(*slot)).any(|holder| holder.shape != Core::Query.into()) {
                     return None;
@@ -159,7 +160,15 @@ impl<'a> Life<'a> {
             Instruction::Nothing
             | Instruction::Access(..)
             | Instruction::Fresh { .. }
+            | Instruction::Operate(..)
+            | Instruction::Assume(..)
+            | Instruction::Leave
             | Instruction::Exit => {}
+        }
+        match self.cover(&step) {
+            Cover::No => {}
+            Cover::Maybe => self.may_finish(&mut step),
+            Cover::Yes => self.finish(&mut step, Core::Signal, Confidence::Certain),
         }
         let races = self.restart(&step, earlier);
         step.events.extend(races.map(|cause| (EffectKind::Races, cause)));
@@ -203,11 +212,11 @@ impl<'a> Life<'a> {
         let node = &self.graph[step.node];
         for Effect { kind, why } in effects {
             let cause = source.cause.then(node.site, &why);
-            if cause.why.confidence < self.callees.threshold() {
+            if cause.why.confidence < self.threshold {
                 continue;
             }
             match kind {
-                EffectKind::Runs(_) if node.guarded => {
+                EffectKind::Runs(_) if self.graph.locks(self.callees).guard(step.node) => {
                     step.events.push((EffectKind::Runs(Manner::Guarded), cause))
                 }
                 EffectKind::Starts => {
@@ -220,6 +229,9 @@ impl<'a> Life<'a> {
                 | EffectKind::Repeats => {
                     step.events.push((kind, cause));
                 }
+                // That a queue's task ends with the work that it was given is only a habit.
+                EffectKind::Finishes if source.shape.core == Core::Signal => self.may_finish(step),
+                EffectKind::MayFinish => self.may_finish(step),
                 EffectKind::Finishes => self.finish(step, source.shape.core, why.confidence),
                 EffectKind::Releases => {
                     let keeps = |holder: &Holder| {
@@ -260,8 +272,7 @@ impl<'a> Life<'a> {
                         .flat_map(|slot| self.containers(step.node, slot, shape))
                         .collect::<SmallVec<[_; 4]>>()
                     {
-                        let mut cause = cause.clone();
-                        cause.why.confidence = cause.why.confidence.min(alias.confidence);
+                        let cause = cause.doubted(node.site, alias.confidence, Doubt::UnknownOwner);
                         self.hold(step, alias.slot, alias.shape, cause);
                     }
                 }
@@ -277,7 +288,7 @@ impl<'a> Life<'a> {
     }
 
     fn hold(&self, step: &mut Step, slot: Slot, mut shape: Shape, cause: Cause) {
-        if cause.why.confidence < self.callees.threshold() {
+        if cause.why.confidence < self.threshold {
             return;
         }
         if shape.is_running() && step.state.started.is_none() {
@@ -307,21 +318,41 @@ impl<'a> Life<'a> {
         (!is_server).then_some(earlier)
     }
 
-    /// The closure has run to its end, as a wait on a value with this core shows.
-    fn finish(&self, step: &mut Step, waited_on: Core, confidence: Confidence) {
-        let cause = step.state.started.take();
-        let given =
-            if let Start::Given(slot, shape) = self.start { Some((slot, shape)) } else { None };
-        step.state.holders.retain(|holder| match holder.shape.core {
-            Core::Task | Core::Thread | Core::Signal => {
-                !holder.shape.is_receipt() && holder.shape.core == Core::Task
-            }
-            _ if waited_on != Core::Signal || given == Some((holder.slot, holder.shape)) => true,
+    /// Whether a holder can still run the closure after a wait on a value with this core.
+    fn outlasts(&self, holder: &Holder, waited_on: Core) -> bool {
+        let is_given = matches!(self.start, Start::Given(slot, shape) if (slot, shape) == (holder.slot, holder.shape));
+        match holder.shape.core {
+            Core::Task => !holder.shape.is_receipt(),
+            Core::Thread | Core::Signal => false,
+            _ if waited_on != Core::Signal || is_given => true,
             _ => {
                 holder.shape.is_callable() && !matches!(holder.slot, Slot::This | Slot::Argument(_))
             }
+        }
+    }
+
+    /// What a sure wait would end is only possible from here on.
+    fn may_finish(&self, step: &mut Step) {
+        let site = step.site();
+        let doubted = |cause: &Cause| cause.doubted(site, Confidence::Possible, Doubt::Wait);
+        let is_followed = self.threshold == Confidence::Possible;
+        let cause = step.escaped().cloned();
+        step.state.started = step.state.started.as_ref().map(doubted).filter(|_| is_followed);
+        step.state.holders.retain_mut(|holder| {
+            self.outlasts(holder, Core::Signal) || {
+                holder.cause = doubted(&holder.cause);
+                is_followed
+            }
         });
-        let cause = cause.unwrap_or(Cause { site: step.site(), why: Why::certain(Hold::Passed) });
+        let cause = cause.unwrap_or(Cause::at(site, Why::certain(Hold::Passed)));
+        step.events.push((EffectKind::MayFinish, cause));
+    }
+
+    /// The closure has run to its end, as a wait on a value with this core shows.
+    fn finish(&self, step: &mut Step, waited_on: Core, confidence: Confidence) {
+        let cause = step.state.started.take();
+        step.state.holders.retain(|holder| self.outlasts(holder, waited_on));
+        let cause = cause.unwrap_or(Cause::at(step.site(), Why::certain(Hold::Passed)));
         // Seeing that it is over is no wait: `if (task.IsCompleted) … else Forget(task);`
         if confidence == Confidence::Certain {
             step.events.push((EffectKind::Finishes, cause));

@@ -20,6 +20,8 @@ pub struct Options {
     pub rules: BTreeSet<Rule>,
     /// Also report what is only possible.
     pub pedantic: bool,
+    /// Also list the hazards that an exemption makes silent.
+    pub exempt: bool,
     /// All iterations of a `foreach` share one variable, as before C# 5.
     pub legacy_foreach: bool,
     /// Parse only the members that the skim picks. Turning it off changes nothing but the speed.
@@ -31,7 +33,14 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         let rules = Rule::ALL.into_iter().filter(|rule| rule.on_by_default()).collect();
-        Self { rules, pedantic: false, legacy_foreach: false, skim: true, table: Table::default() }
+        Self {
+            rules,
+            pedantic: false,
+            exempt: false,
+            legacy_foreach: false,
+            skim: true,
+            table: Table::default(),
+        }
     }
 }
 
@@ -69,7 +78,7 @@ impl<'a> Checker<'a> {
     pub fn check_members(&self, file: FileId, is_wanted: impl Fn(&Member) -> bool) -> FileReport {
         let project = self.bodies.project;
         let threshold =
-            if self.options.pedantic { Confidence::Possible } else { Confidence::Likely };
+            if self.options.pedantic { Confidence::Possible } else { Confidence::Untraced };
         let session = Session::new(&self.bodies, &self.options.table, threshold);
         let mut report = FileReport::default();
         let mut unchecked = Unchecked::in_file(project, file);
@@ -96,7 +105,11 @@ impl<'a> Checker<'a> {
         unchecked.report(&mut report, self.options.rules.contains(&Rule::UncheckedCode));
         // A member is checked once for each set of `#if` symbols under which it reads differently.
         report.findings.sort_by_key(|finding| {
-            (finding.primary.span, finding.rule, std::cmp::Reverse(finding.confidence))
+            (
+                finding.primary.span,
+                finding.rule,
+                std::cmp::Reverse((finding.weight, finding.confidence)),
+            )
         });
         report.findings.dedup_by_key(|finding| (finding.primary.span, finding.rule));
         report

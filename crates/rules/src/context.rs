@@ -1,12 +1,14 @@
 //! What the rules share while they check one member.
 
-use caplint_analysis::{Analysis, Change, Closure};
+use caplint_analysis::{Analysis, Change};
 use caplint_flow::Confidence;
 use caplint_semantic::VariableId;
 use caplint_syntax::ast::{ExprId, FunctionId, FunctionKind};
 use rustc_hash::FxHashSet;
 
-use crate::{Finding, Label, Options, Rule, fix, intent};
+use crate::hazard::Subject;
+use crate::policy::{self, Verdict};
+use crate::{Finding, Label, Options, Rule, Weight, fix, mentions};
 
 pub(crate) struct Context<'a> {
     pub analysis: &'a Analysis<'a>,
@@ -36,8 +38,6 @@ pub(crate) struct Mention {
 
 /// The part of a finding that a rule words by itself.
 pub(crate) struct Report {
-    pub rule: Rule,
-    pub confidence: Confidence,
     pub message: String,
     pub label: String,
     pub related: Vec<Label>,
@@ -114,39 +114,67 @@ impl<'a> Context<'a> {
     }
 
     /// Whether the closure, or one around it, already has a finding of this rule for the variable.
-    pub fn has_reported(&self, rule: Rule, closure: &Closure, variable: &Captured) -> bool {
-        let mut outward = self.analysis.bindings.outward(closure.function);
-        outward.any(|function| self.reported.contains(&(rule, function, variable.id)))
+    pub fn has_reported(&self, subject: Subject) -> bool {
+        let mut outward = self.analysis.bindings.outward(subject.closure.function);
+        outward
+            .any(|function| self.reported.contains(&(subject.rule, function, subject.variable.id)))
     }
 
-    /// Adds a finding on the first use of the variable in the closure.
-    pub fn report(&mut self, closure: &Closure, variable: &Captured, report: Report) {
-        self.reported.insert((report.rule, closure.function, variable.id));
-        if matches!(report.rule, Rule::LoopCapture | Rule::ModifiedCapture) {
-            self.subjects.push(fix::Subject {
-                finding: self.findings.len(),
-                variable: variable.id,
-                function: closure.function,
-                part: closure.part,
-                is_unset: intent::is_unset_at(self.analysis, variable, closure.node, closure.host),
-            });
+    /// Whether nothing that a search finds would be shown.
+    pub fn rules_out(&self, subject: Subject) -> bool {
+        self.has_reported(subject) || !self.options.exempt && policy::exempts(subject)
+    }
+
+    pub fn shows(&self, verdict: &Verdict) -> bool {
+        (verdict.weight != Weight::Exempt || self.options.exempt)
+            && (verdict.confidence > Confidence::Possible || self.options.pedantic)
+    }
+
+    /// Adds a finding on the first use of the variable in the closure, if it is one to show.
+    pub fn report(&mut self, subject: Subject, verdict: Verdict, mut report: Report) {
+        let Subject { rule, variable, closure, .. } = subject;
+        if !self.shows(&verdict) {
+            return;
         }
+        if verdict.weight != Weight::Exempt {
+            self.reported.insert((rule, closure.function, variable.id));
+            if matches!(rule, Rule::LoopCapture | Rule::ModifiedCapture) {
+                self.subjects.push(fix::Subject {
+                    finding: self.findings.len(),
+                    variable: variable.id,
+                    function: closure.function,
+                    part: closure.part,
+                    is_unset: mentions::is_unset_at(
+                        self.analysis,
+                        variable,
+                        closure.node,
+                        closure.host,
+                    ),
+                });
+            }
+        }
+        report.notes.extend(verdict.exemption.map(|exemption| exemption.reason.to_owned()));
         let at = self.analysis.first_use(closure.function, variable.id);
-        self.report_at(closure.function, at, Some(variable.name), report);
+        self.report_at(rule, verdict, (closure.function, at), Some(variable.name), report);
     }
 
+    /// Adds a finding on an expression, about a closure.
     pub fn report_at(
         &mut self,
-        closure: FunctionId,
-        at: ExprId,
+        rule: Rule,
+        verdict: Verdict,
+        (closure, at): (FunctionId, ExprId),
         variable: Option<&str>,
         report: Report,
     ) {
-        let Report { rule, confidence, message, label, related, notes, help } = report;
+        let Report { message, label, related, notes, help } = report;
+        let Verdict { confidence, weight, exemption } = verdict;
         let resolver = &self.analysis.resolver;
         self.findings.push(Finding {
             rule,
             confidence,
+            weight,
+            exemption,
             variable: variable.map(str::to_owned),
             member: resolver.project.qualified_name(resolver.member.id),
             code: match self.analysis.tree[closure].kind {

@@ -63,7 +63,7 @@ impl<'a> Fates<'a> {
             let mut follow = |life| fate.follow(&life, can_share.then_some(shortcuts));
             let Some(capture) = analysis.bindings.captures(function).first() else {
                 for &node in nodes.get(&function).into_iter().flatten() {
-                    follow(Life::made(graph, analysis, node, &seed, Signals::Any));
+                    follow(Life::made(graph, analysis, node, &seed));
                 }
                 continue;
             };

@@ -3,7 +3,7 @@
 use caplint_flow::Confidence;
 use caplint_syntax::Span;
 
-use crate::Rule;
+use crate::{Exemption, Rule};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct FileReport {
@@ -16,6 +16,9 @@ pub struct FileReport {
 pub struct Finding {
     pub rule: Rule,
     pub confidence: Confidence,
+    pub weight: Weight,
+    /// What has lowered its confidence or its weight.
+    pub exemption: Option<&'static Exemption>,
     /// The captured variable. CAP000 and CAP005 have none.
     pub variable: Option<String>,
     /// The type and member that hold the finding, such as `Menu.Build`.
@@ -32,6 +35,16 @@ pub struct Finding {
     /// What to do about it, in words.
     pub help: String,
     pub fix: Option<Fix>,
+}
+
+/// How much a hazard matters if it is real.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Weight {
+    /// The author would not call it a bug. Only [`Options::exempt`](crate::Options::exempt) lists it.
+    Exempt,
+    /// It cannot reach the program's work, so it is a suggestion unless the user says otherwise.
+    Cosmetic,
+    Warning,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,9 +1,10 @@
 //! Puts into words why a closure is still alive.
 
 use caplint_analysis::Analysis;
-use caplint_flow::{Cause, Confidence, Hold, Site};
+use caplint_flow::{Cause, Confidence, Doubt, Hold, Site};
 
 use crate::Label;
+use crate::hazard::Hazard;
 
 pub(crate) fn label(analysis: &Analysis, site: Site, text: impl Into<String>) -> Label {
     Label { span: analysis.span(site), text: text.into() }
@@ -22,7 +23,7 @@ pub(crate) fn why_alive(analysis: &Analysis, cause: &Cause) -> String {
     };
     let doubt = match cause.why.confidence {
         Confidence::Certain => "",
-        Confidence::Likely => "probably ",
+        Confidence::Likely | Confidence::Untraced => "probably ",
         Confidence::Possible => "possibly ",
     };
     let trail = cause.why.trail.iter().flat_map(|trail| trail.iter());
@@ -32,12 +33,27 @@ pub(crate) fn why_alive(analysis: &Analysis, cause: &Cause) -> String {
     format!("{doubt}{verb} {}", chain.join(" → "))
 }
 
-/// The label for what holds the closure, and the one for where this function runs it.
-pub(crate) fn alive_labels(analysis: &Analysis, cause: &Cause, run: Option<Site>) -> Vec<Label> {
-    let held = (cause.why.hold != Hold::Passed || run.is_none())
-        .then(|| label(analysis, cause.site, why_alive(analysis, cause)));
-    let run = run
-        .filter(|&run| held.is_none() || run != cause.site)
-        .map(|run| label(analysis, run, "the closure runs here"));
-    held.into_iter().chain(run).collect()
+/// The labels for what holds the closure, for where its trail is lost, and for where this function runs it.
+pub(crate) fn alive_labels(analysis: &Analysis, hazard: &Hazard) -> Vec<Label> {
+    let Hazard { cause, run, .. } = hazard;
+    let mut labels = Vec::new();
+    if cause.why.hold != Hold::Passed || run.is_none() {
+        labels.push(label(analysis, cause.site, why_alive(analysis, cause)));
+    }
+    if let Some(doubt) = cause.why.doubt.filter(|_| cause.why.confidence < Confidence::Likely) {
+        let callee = analysis.quote(cause.lost_at);
+        let reason = match doubt {
+            Doubt::UnknownCallee => "it goes to a method of which nothing is known".to_owned(),
+            Doubt::TooDeep => format!("its object goes deeper into `{callee}` than is followed"),
+            Doubt::UnknownOwner => "it is put in an object that others may refer to".to_owned(),
+            Doubt::Wait => "this may or may not wait for the closure".to_owned(),
+        };
+        match labels.last_mut().filter(|_| cause.lost_at == cause.site) {
+            Some(held) => held.text = format!("{}: {reason}", held.text),
+            None => labels.push(label(analysis, cause.lost_at, reason)),
+        }
+    }
+    let run = run.filter(|&run| labels.is_empty() || run != cause.site);
+    labels.extend(run.map(|run| label(analysis, run, "the closure runs here")));
+    labels
 }

@@ -20,6 +20,8 @@ pub struct Call {
     pub callee: Callee,
     /// The library types that the receiver is or derives from.
     pub library_types: Vec<Name>,
+    /// The position of each argument that is `true`, `false` or `null`, and whether it is `true`.
+    pub constants: Vec<(usize, bool)>,
 }
 
 #[derive(Clone, Debug)]
@@ -69,11 +71,22 @@ impl Resolver<'_> {
         if let Some(known) = self.calls.borrow().get(&id) {
             return known.clone();
         }
-        let call = Rc::new(match &self.member.tree[id].kind {
+        let tree = &self.member.tree;
+        let mut call = match &tree[id].kind {
             Expr::Call { callee, arguments } => self.invocation(*callee, arguments),
             Expr::New { arguments, .. } => self.construction(self.type_of(id), arguments),
             _ => self.resolved("", Receiver::Implicit, Callee::Library),
-        });
+        };
+        if let Expr::Call { arguments, .. } | Expr::New { arguments, .. } = &tree[id].kind {
+            let constant =
+                |(position, argument): (usize, &Argument)| match tree[argument.value].kind {
+                    Expr::Literal(Literal::Bool(value)) => Some((position, value)),
+                    Expr::Literal(Literal::Null) => Some((position, false)),
+                    _ => None,
+                };
+            call.constants = arguments.iter().enumerate().filter_map(constant).collect();
+        }
+        let call = Rc::new(call);
         self.calls.borrow_mut().insert(id, call.clone());
         call
     }
@@ -84,7 +97,7 @@ impl Resolver<'_> {
             _ => receiver.ty().cloned(),
         };
         let library_types = ty.map(|ty| self.library_types(&ty)).unwrap_or_default();
-        Call { name: name.into(), receiver, callee, library_types }
+        Call { name: name.into(), receiver, callee, library_types, constants: Vec::new() }
     }
 
     pub fn library_types(&self, ty: &Ty) -> Vec<Name> {

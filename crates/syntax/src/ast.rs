@@ -229,6 +229,7 @@ pub struct Section {
 
 #[derive(Clone, Debug)]
 pub struct Catch {
+    pub ty: Option<TypeRef>,
     pub variable: Option<ExprId>,
     pub filter: Option<ExprId>,
     pub body: StatementId,

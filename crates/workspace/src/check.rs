@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use caplint_rules::{Checker, FileReport, Finding, Options, Rule, Skipped};
+use caplint_rules::{Checker, FileReport, Finding, Options, Rule, Skipped, Weight};
 use caplint_syntax::SourceFile;
 use rayon::prelude::*;
 
@@ -187,8 +187,15 @@ fn finish(mut report: FileReport, target: Target, overrides: &Overrides) -> Chec
         suppressions.silence(&mut report.findings);
     }
     let suppressed = found - report.findings.len();
-    let with_severity =
-        |finding: Finding| Some(Diagnostic { severity: *rules.get(&finding.rule)?, finding });
+    let with_severity = |finding: Finding| {
+        let severities = rules.get(&finding.rule)?;
+        let severity = match finding.weight {
+            Weight::Warning => severities.usual,
+            Weight::Cosmetic => severities.cosmetic,
+            Weight::Exempt => Severity::Suggestion,
+        };
+        Some(Diagnostic { severity, finding })
+    };
     CheckedFile {
         path: path.to_owned(),
         source,

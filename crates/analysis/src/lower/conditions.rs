@@ -109,7 +109,16 @@ impl Builder<'_> {
         }
         self.emit(Instruction::Nothing);
         let mut other = self.open.clone();
+        if let Some((variable, when)) = self.fixed_test(id) {
+            self.emit(Instruction::Assume(variable, when));
+            std::mem::swap(&mut self.open, &mut other);
+            self.emit(Instruction::Assume(variable, !when));
+            std::mem::swap(&mut self.open, &mut other);
+        }
         if let Some((value, when)) = empty_if.or(over_if) {
+            if !when {
+                std::mem::swap(&mut self.open, &mut other);
+            }
             match empty_if {
                 Some(_) => _ = self.emit(Instruction::AssumeEmpty(value)),
                 None => self.assume_over(id, value),
@@ -119,5 +128,21 @@ impl Builder<'_> {
             }
         }
         other
+    }
+
+    /// The variable that never changes in `flag`, `x != null` or `x is null`, and whether it is true or
+    /// not null when the condition holds.
+    fn fixed_test(&self, id: ExprId) -> Option<(Slot, bool)> {
+        let (tested, when) = match &self.tree[id].kind {
+            Expr::Binary { operator, left, right }
+                if matches!(self.tree[*right].kind, Expr::Literal(Literal::Null)) =>
+            {
+                (*left, operator == "!=")
+            }
+            Expr::Is(value, pattern) => (*value, !pattern.is_null?),
+            _ => (id, true),
+        };
+        let variable = self.bindings.variable(tested)?;
+        self.dialect.fixed[variable.0 as usize].then_some((slot(variable), when))
     }
 }

@@ -5,29 +5,14 @@ use caplint_semantic::Binding;
 use caplint_syntax::Passing;
 use caplint_syntax::ast::*;
 
-use super::{Builder, last_name, locks, slot};
+use super::{Builder, last_name, slot};
 use crate::accesses::access;
 
 impl Builder<'_> {
     /// Evaluates an expression. `None` is a value that can hold nothing.
     pub(super) fn value(&mut self, id: ExprId) -> Option<Slot> {
         self.declare_inside(id);
-        let value = self.evaluate(id);
-        let is_outermost = || {
-            self.bindings
-                .parent(id)
-                .is_none_or(|p| !matches!(self.tree[p].kind, Expr::Member { .. } | Expr::Await(_)))
-        };
-        if matches!(self.tree[id].kind, Expr::Call { .. } | Expr::Await(_) | Expr::Member { .. })
-            && is_outermost()
-            && let Some(signal) = locks::awaited_signal(self.member, id)
-            && !self.dialect.guarded.iter().any(|span| {
-                self.tree[id].span.contains(caplint_syntax::Span::new(span.start, span.start))
-            })
-        {
-            self.at(id).emit(Instruction::Block(Field::named(signal)));
-        }
-        value
+        self.evaluate(id)
     }
 
     /// The `x` of `a && Try(out var x)` is a fresh variable even when the call is skipped.
@@ -188,10 +173,14 @@ impl Builder<'_> {
         let values = self.arguments(arguments);
         let result = self.compute(id, |to| Instruction::Call { to, receiver, arguments: values });
         self.after_call(arguments);
-        if last_name(self.tree, callee).is_some_and(locks::polls) {
+        if last_name(self.tree, callee).is_some_and(polls) {
             let tests =
                 arguments.iter().filter(|a| matches!(self.tree[a.value].kind, Expr::Lambda(_)));
-            tests.for_each(|test| self.polled(test.value));
+            for test in tests {
+                self.tested(test.value)
+                    .into_iter()
+                    .for_each(|task| self.assume_over(test.value, task));
+            }
         }
         match (&self.tree[callee].kind, binding) {
             (Expr::Member { target, .. }, _) if self.bindings.variable(*target).is_some() => {
@@ -377,4 +366,9 @@ impl Builder<'_> {
             }
         }
     }
+}
+
+/// Whether a method of this name may wait until the function that it is given is true.
+fn polls(method: &str) -> bool {
+    Table::bundled().facts_by_name(method).and(Evidence::of_name(method).facts()).has(Fact::Polls)
 }

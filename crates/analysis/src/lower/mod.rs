@@ -6,15 +6,16 @@
 
 mod conditions;
 mod expressions;
-mod locks;
 mod statements;
 
 use caplint_flow::*;
-use caplint_semantic::{Bindings, BoundMember, VariableId, VariableKind};
+use caplint_semantic::{Bindings, BoundMember, Variable, VariableId, VariableKind};
+use caplint_syntax::Passing;
 use caplint_syntax::ast::*;
-use caplint_syntax::{Passing, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
+
+use crate::accesses::access;
 
 /// What a [`Site`] stands for.
 #[derive(Clone, Copy)]
@@ -22,25 +23,29 @@ pub(crate) enum Origin {
     Expression(ExprId),
     /// The last character of a statement, where its `using` ends.
     EndOf(StatementId),
+    /// The keyword of a jump.
+    StartOf(StatementId),
 }
 
 const END_OF: u32 = 1 << 31;
+const START_OF: u32 = 1 << 30;
 
 impl From<Origin> for Site {
     fn from(origin: Origin) -> Site {
         match origin {
             Origin::Expression(id) => Site(id.0),
             Origin::EndOf(id) => Site(id.0 | END_OF),
+            Origin::StartOf(id) => Site(id.0 | START_OF),
         }
     }
 }
 
 impl From<Site> for Origin {
     fn from(Site(site): Site) -> Origin {
-        if site & END_OF == 0 {
-            Origin::Expression(ExprId(site))
-        } else {
-            Origin::EndOf(StatementId(site & !END_OF))
+        match site & (END_OF | START_OF) {
+            0 => Origin::Expression(ExprId(site)),
+            END_OF => Origin::EndOf(StatementId(site & !END_OF)),
+            _ => Origin::StartOf(StatementId(site & !START_OF)),
         }
     }
 }
@@ -50,8 +55,8 @@ pub(crate) struct Dialect {
     is_static: bool,
     legacy_foreach: bool,
     captured: Vec<bool>,
-    /// The code between taking a semaphore and releasing it.
-    guarded: Vec<Span>,
+    /// For each variable, whether it keeps its first value and may be tested more than once.
+    fixed: Vec<bool>,
     /// For each outermost expression, the captured variables that are declared inside it.
     declared_in: FxHashMap<ExprId, Vec<ExprId>>,
 }
@@ -59,8 +64,10 @@ pub(crate) struct Dialect {
 impl Dialect {
     pub fn new(member: &BoundMember, is_static: bool, legacy_foreach: bool) -> Self {
         let variables = member.bindings.variables.iter();
+        let is_shared =
+            |v: &Variable| matches!(v.kind, VariableKind::Parameter(Passing::Ref | Passing::Out));
         let captured = variables
-            .map(|v| v.uses.iter().any(|mention| mention.function != v.function))
+            .map(|v| is_shared(v) || v.uses.iter().any(|mention| mention.function != v.function))
             .collect();
         let mut declared_in: FxHashMap<ExprId, Vec<ExprId>> = FxHashMap::default();
         for variable in member
@@ -75,12 +82,21 @@ impl Dialect {
                 .into_iter()
                 .for_each(|root| declared_in.entry(root).or_default().push(variable.declaration));
         }
+        let is_fixed = |variable: &Variable| {
+            (variable.uses.len() > 1 || matches!(variable.kind, VariableKind::Parameter(_)))
+                && variable.uses.iter().all(|u| {
+                    !matches!(
+                        access(member, u.expression).0,
+                        Access::Write | Access::WriteByReference
+                    )
+                })
+        };
         Self {
             declared_in,
             is_static,
             legacy_foreach,
             captured,
-            guarded: locks::guarded(&member.tree),
+            fixed: member.bindings.variables.iter().map(is_fixed).collect(),
         }
     }
 }
@@ -99,7 +115,6 @@ pub(crate) fn function(member: &BoundMember, id: FunctionId, dialect: &Dialect) 
         open: Edges::new(),
         site: Site(0),
         temporaries: 0,
-        locks: 0,
         frames: Vec::new(),
         exits: Edges::new(),
         labels: FxHashMap::default(),
@@ -135,11 +150,6 @@ fn slot(variable: VariableId) -> Slot {
     Slot::Variable(variable.0)
 }
 
-/// The signal that writing a variable gives to a loop that polls it.
-pub(crate) fn poll_signal(variable: &str) -> Field {
-    Field::named(&format!("{variable}="))
-}
-
 /// The last name of a name, a member access or a call of either.
 pub(crate) fn last_name(tree: &Tree, id: ExprId) -> Option<&str> {
     match &tree[id].kind {
@@ -167,6 +177,7 @@ enum Frame {
     },
     Catch(Edges),
     Finally(StatementId),
+    Lock(Slot),
     Using {
         resource: Slot,
         end: StatementId,
@@ -184,7 +195,6 @@ struct Builder<'a> {
     open: Edges,
     site: Site,
     temporaries: u32,
-    locks: u32,
     frames: Vec<Frame>,
     exits: Edges,
     /// The node of each label, and how many frames are around it.
@@ -217,14 +227,7 @@ impl Builder<'_> {
             self.emit(Instruction::Nothing);
         }
         let id = NodeId(self.nodes.len() as u32);
-        let guarded = self.locks > 0
-            || matches!(Origin::from(self.site), Origin::Expression(at) if self.dialect.guarded.iter().any(|span| span.contains(self.tree[at].span)));
-        self.nodes.push(Node {
-            instruction,
-            site: self.site,
-            guarded,
-            successors: SmallVec::new(),
-        });
+        self.nodes.push(Node { instruction, site: self.site, successors: SmallVec::new() });
         let edges = self.take();
         self.connect(edges, id);
         self.open.push(id);
@@ -260,7 +263,7 @@ impl Builder<'_> {
         if self.dialect.is_static { Slot::World } else { Slot::This }
     }
 
-    /// Only captured variables are of interest to the rules.
+    /// Only captured variables and `ref` parameters are of interest to the rules.
     fn mark(&mut self, variable: Slot, access: Access) {
         if matches!(variable, Slot::Variable(index) if self.dialect.captured[index as usize]) {
             self.emit(Instruction::Access(variable, access));

@@ -3,13 +3,20 @@
 use caplint_flow::*;
 use caplint_syntax::ast::*;
 
-use super::{Builder, Edges, Frame, Origin, locks, slot};
+use super::{Builder, Edges, Frame, Origin, slot};
 
 /// Past this size, a jump no longer gets its own copy of each `finally` that it passes.
 const MAX_NODES_FOR_COPIES: usize = 200_000;
 
 impl<'a> Builder<'a> {
     pub(super) fn statement(&mut self, id: StatementId) {
+        let cleans_up = |frame: &Frame| matches!(frame, Frame::Using { .. } | Frame::Finally(_));
+        if matches!(self.tree[id].kind, Stmt::Return(_) | Stmt::Break(_) | Stmt::Continue(_))
+            && self.frames.iter().any(cleans_up)
+        {
+            self.site = Origin::StartOf(id).into();
+            self.emit(Instruction::Leave);
+        }
         match &self.tree[id].kind {
             Stmt::Block(statements) => {
                 self.declare_for_goto_loop(statements);
@@ -64,8 +71,9 @@ impl<'a> Builder<'a> {
                 [*declaration, *body].into_iter().for_each(|s| self.statement(s))
             }
             Stmt::Lock { value, body } => self.scope(|this| {
-                this.value(*value);
-                this.locks += 1;
+                let gate = this.value(*value).unwrap_or(Slot::World);
+                this.at(*value).emit(Instruction::Operate(Act::Acquire, gate));
+                this.frames.push(Frame::Lock(gate));
                 this.statement(*body);
             }),
             Stmt::Return(value) => self.returns(*value),
@@ -143,20 +151,19 @@ impl<'a> Builder<'a> {
 
     /// Takes the resources of a `using`, to be disposed where `end` ends.
     fn using(&mut self, resource: StatementId, end: StatementId) {
-        let own = |this: &mut Self, resource: Option<Slot>, value: Option<ExprId>| {
+        let own = |this: &mut Self, resource: Option<Slot>| {
             this.frames.extend(resource.map(|resource| Frame::Using { resource, end }));
-            this.locks += u32::from(value.is_some_and(|value| locks::is_lock(this.tree, value)));
         };
         match &self.tree[resource].kind {
             Stmt::Local { variables, .. } => {
                 for &(name, value) in variables {
                     self.local(name, value);
-                    own(self, self.bindings.variable(name).map(slot), value);
+                    own(self, self.bindings.variable(name).map(slot));
                 }
             }
             &Stmt::Expression(value) => {
                 let resource = self.value(value);
-                own(self, resource, Some(value));
+                own(self, resource);
             }
             _ => {}
         }
@@ -164,11 +171,10 @@ impl<'a> Builder<'a> {
 
     /// Runs `inside`, and then what it left to be done on the way out.
     fn scope(&mut self, inside: impl FnOnce(&mut Self)) {
-        let (depth, locks) = (self.frames.len(), self.locks);
+        let depth = self.frames.len();
         inside(self);
         self.leave(depth);
         self.frames.truncate(depth);
-        self.locks = locks;
     }
 
     /// Emits the `finally` blocks and disposals of the frames from `depth` up, innermost first.
@@ -190,6 +196,7 @@ impl<'a> Builder<'a> {
                     });
                     self.mark(resource, Access::Dispose);
                 }
+                Frame::Lock(gate) => _ = self.emit(Instruction::Operate(Act::Release, gate)),
                 Frame::Catch(ref mut thrown) => thrown.extend(self.open.iter().copied()),
                 _ => {}
             }
@@ -249,8 +256,8 @@ impl<'a> Builder<'a> {
         let waits = self.nodes[first..].iter().any(|node| match Origin::from(node.site) {
             _ if matches!(node.instruction, Instruction::Await { .. }) => true,
             Origin::Expression(id) => super::last_name(self.tree, id)
-                .is_some_and(|name| matches!(name, "Wait" | "WaitAll" | "Result" | "GetResult")),
-            Origin::EndOf(_) => false,
+                .is_some_and(|name| Table::bundled().facts_by_name(name).has(Fact::Blocks)),
+            Origin::EndOf(_) | Origin::StartOf(_) => false,
         });
         if !waits || (thrown.is_empty() && self.open.is_empty()) {
             thrown.extend(start);
@@ -268,8 +275,16 @@ impl<'a> Builder<'a> {
     }
 
     /// A loop such as `while (!done) Sleep();` has waited for the closure that writes `done`,
-    /// and `while (!IsOver(task)) Sleep();` for the task. So has `SpinUntil(() => done)`.
-    pub(super) fn polled(&mut self, condition: ExprId) {
+    /// and `while (!IsOver(task)) Sleep();` for the task.
+    fn polled(&mut self, condition: ExprId) {
+        for variable in self.tested(condition) {
+            self.assume_over(condition, variable);
+            self.emit(Instruction::Operate(Act::Poll, variable));
+        }
+    }
+
+    /// The variables in a condition, or those that a lambda captures.
+    pub(super) fn tested(&self, condition: ExprId) -> Vec<Slot> {
         let (mut pending, mut variables) = (vec![condition], Vec::new());
         while let Some(id) = pending.pop() {
             self.tree[id].kind.operands(|operand| pending.push(operand));
@@ -278,13 +293,7 @@ impl<'a> Builder<'a> {
         if let Expr::Lambda(test) = self.tree[condition].kind {
             variables.extend(self.bindings.captures(test).iter().map(|capture| capture.variable));
         }
-        for variable in variables {
-            self.assume_over(condition, slot(variable));
-            if self.dialect.captured[variable.0 as usize] {
-                let signal = super::poll_signal(&self.bindings[variable].name);
-                self.at(condition).emit(Instruction::Block(signal));
-            }
-        }
+        variables.into_iter().map(slot).collect()
     }
 
     /// Lowers a loop's body, and gives its `break`s.

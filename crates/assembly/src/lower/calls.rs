@@ -1,6 +1,6 @@
 //! Calls. Most become a call in the graph; those that stand for a piece of C# become that piece.
 
-use caplint_flow::{Field, Flavor, Instruction, Slot, Storing};
+use caplint_flow::{Act, Flavor, Instruction, Slot, Storing};
 
 use super::values::{Kind, Value};
 use super::{Builder, CallSpot, Part, Spot, captured_by};
@@ -124,7 +124,7 @@ impl<'a> Builder<'a> {
     }
 
     fn block(&mut self) {
-        self.emit(Instruction::Block(Field::ANY));
+        self.emit(Instruction::Operate(Act::Wait, Slot::This));
     }
 
     /// The calls by which a state machine awaits and returns.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use caplint_flow::{Flavor, Instruction, NodeId};
+use caplint_flow::{Act, Flavor, Instruction, NodeId, Slot};
 
 use super::values::{Kind, Value};
 use super::{Builder, Part, invalid};
@@ -61,7 +61,17 @@ impl Builder<'_> {
                 self.stack = block.stack.get_or_insert_default().clone();
                 block.node = Some(self.emit(Instruction::Nothing));
             }
-            self.guarded = locks.iter().any(|lock| lock.protected.contains(&op.offset));
+            // No path leads through the handler that releases a lock, so each block says anew whether one is held.
+            let is_edge = |lock: &&Handler| lock.protected.start == op.offset;
+            if !locks.is_empty()
+                && (blocks.all.contains_key(&op.offset) || locks.iter().any(is_edge))
+            {
+                let is_held = locks.iter().any(|lock| lock.protected.contains(&op.offset));
+                self.emit(Instruction::Operate(
+                    if is_held { Act::Acquire } else { Act::Release },
+                    Slot::World,
+                ));
+            }
             falls_through = self.control(&mut blocks, op, has_result)?;
             if falls_through {
                 self.operate(op, body.ops.get(index + 1))?;

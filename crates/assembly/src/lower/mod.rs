@@ -161,7 +161,6 @@ struct Builder<'a> {
     /// The nodes that go on to the next one that is emitted.
     open: Vec<NodeId>,
     slots: u32,
-    guarded: bool,
     /// What is being lowered.
     part: Part,
     stack: Vec<Value>,
@@ -180,7 +179,6 @@ impl<'a> Builder<'a> {
             spots: vec![Spot::Other],
             open: Vec::new(),
             slots: 0,
-            guarded: false,
             part: Part::Whole,
             stack: Vec::new(),
             arguments: Vec::new(),
@@ -226,12 +224,7 @@ impl<'a> Builder<'a> {
 
     fn emit_at(&mut self, instruction: Instruction, site: Site) -> NodeId {
         let id = NodeId(self.nodes.len() as u32);
-        self.nodes.push(Node {
-            instruction,
-            site,
-            guarded: self.guarded,
-            successors: Default::default(),
-        });
+        self.nodes.push(Node { instruction, site, successors: Default::default() });
         for from in std::mem::replace(&mut self.open, vec![id]) {
             self.connect(from, id);
         }

@@ -37,12 +37,15 @@ pub struct Arguments {
     /// Do not run these rules
     #[arg(long, value_name = "RULES", value_delimiter = ',', value_parser = parse_rule, help_heading = "Rules")]
     ignore: Vec<Rule>,
-    /// Also report closures handed to a method of which nothing is known
+    /// Also report what is only possible: an unknown callee, a lost trail, a wait that may not cover the closure
     #[arg(long, help_heading = "Rules")]
     pedantic: bool,
     /// Treat a foreach variable as shared by all iterations, as compilers before C# 5 did
     #[arg(long, help_heading = "Rules")]
     legacy_foreach: bool,
+    /// Also list, as suggestions, the hazards that an exemption makes silent
+    #[arg(long, hide = true)]
+    show_exempt: bool,
     /// Parse every member, not only those that can hold a finding
     #[arg(long, hide = true)]
     no_skim: bool,
@@ -104,6 +107,7 @@ impl Arguments {
             warnings_as_errors: Rule::ALL.iter().copied().filter(promoted).collect(),
             pedantic: self.pedantic,
             legacy_foreach: self.legacy_foreach,
+            exempt: self.show_exempt,
             no_skim: self.no_skim,
             references: self.reference.clone(),
             build: self.build.in_build.then(|| BuildValues {

@@ -20,6 +20,7 @@ struct Finding<'a> {
     name: &'a str,
     severity: &'a str,
     confidence: &'a str,
+    exemption: Option<&'a str>,
     path: &'a str,
     #[serde(flatten)]
     region: Region,
@@ -107,6 +108,7 @@ fn finding<'a>(file: &'a File, Diagnostic { finding, severity }: &'a Diagnostic)
         name: finding.rule.name(),
         severity: severity.name(),
         confidence: finding.confidence.name(),
+        exemption: finding.exemption.map(|exemption| exemption.name),
         path: &file.path,
         region: file.region(finding.primary.span),
         member: &finding.member,

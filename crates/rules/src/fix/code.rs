@@ -6,7 +6,7 @@ use caplint_syntax::ast::*;
 use caplint_syntax::{Conditional, SourceFile, Span, Words};
 use rustc_hash::FxHashMap;
 
-use crate::intent::last_of;
+use crate::mentions::last_of;
 
 pub(super) struct Code<'a> {
     pub analysis: &'a Analysis<'a>,

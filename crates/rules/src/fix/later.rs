@@ -9,7 +9,7 @@ use super::Subject;
 use super::code::{Seat, Step};
 use super::needs::Shared;
 use crate::context::Mention;
-use crate::intent::is_tested;
+use crate::mentions::is_tested;
 
 pub(super) fn awaits_value(shared: &Shared, subject: &Subject, uses: &[ExprId]) -> bool {
     let (code, tree, bindings) = (shared.code, shared.code.tree, shared.code.analysis.bindings);

@@ -172,7 +172,7 @@ fn is_narrowed(shared: &Shared, start: u32, needs: &Needs) -> bool {
     !ty.is_some_and(|ty| ty.is_number())
         && mentions.iter().filter(|mention| mention.function == needs.host).any(|mention| {
             let statement = bindings.statement(mention.name).map(|id| &tree[id].kind);
-            crate::intent::is_tested(code.analysis, mention.name)
+            crate::mentions::is_tested(code.analysis, mention.name)
                 || matches!(
                     statement,
                     Some(Stmt::If { .. } | Stmt::While { .. } | Stmt::Switch { .. })

@@ -7,9 +7,8 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use caplint_analysis::COLLECTION_MUTATORS;
 use caplint_analysis::Closure;
-use caplint_flow::{Next, NodeId, Shortcuts, Slot};
+use caplint_flow::{Fact, Next, NodeId, Shortcuts, Slot};
 use caplint_semantic::{BoundMember, Callee, MemberId};
 use caplint_syntax::Name;
 use caplint_syntax::ast::*;
@@ -19,7 +18,7 @@ use super::code::{Code, within};
 use super::iteration::Iteration;
 use super::mutation::whole_place;
 use super::needs::Shared;
-use crate::stale;
+use crate::hazard;
 
 pub(super) fn find(shared: &Shared, iteration: &Iteration) -> FxHashSet<FunctionId> {
     let (code, analysis, variable) = (shared.code, shared.code.analysis, shared.variable.id);
@@ -28,27 +27,31 @@ pub(super) fn find(shared: &Shared, iteration: &Iteration) -> FxHashSet<Function
         let at = analysis.expression(analysis.graph(owner)[node].site);
         at.is_some_and(|id| !iteration.span.contains(analysis.tree[id].span))
     };
-    let is_watched = |node| is_outside(node) || stale::is_watched(analysis, owner, variable, node);
+    let is_watched = |node| is_outside(node) || hazard::is_watched(analysis, owner, variable, node);
     let mut shortcuts = Shortcuts::new(&is_watched);
     let (mut used, callees) = (FxHashMap::default(), Callees::default());
     let is_rerun = |closure: &Closure| {
         let (mut runs, mut stores) = (false, FxHashSet::default());
-        closure.life(analysis).search_by(Some(&mut shortcuts), false, |step, is_stale| {
-            if is_outside(step.node) {
-                return Next::Prune;
-            }
-            stores.extend(step.escaped().and_then(|cause| analysis.expression(cause.site)));
-            runs = is_stale && step.ran().is_some();
-            let writes = analysis.change_at(owner, step.node, variable).is_write();
-            let is_local = |slot| matches!(slot, Slot::Variable(_) | Slot::Temporary(_));
-            match () {
-                _ if runs => Next::Stop,
-                _ if step.holders().any(|holder| is_local(holder.0)) => {
-                    Next::Continue(is_stale || writes)
+        closure.life(analysis).doing(None).search_by(
+            Some(&mut shortcuts),
+            false,
+            |step, is_stale| {
+                if is_outside(step.node) {
+                    return Next::Prune;
                 }
-                _ => Next::Prune,
-            }
-        });
+                stores.extend(step.escaped().and_then(|cause| analysis.expression(cause.site)));
+                runs = is_stale && step.ran().is_some();
+                let writes = analysis.change_at(owner, step.node, variable).is_write();
+                let is_local = |slot| matches!(slot, Slot::Variable(_) | Slot::Temporary(_));
+                match () {
+                    _ if runs => Next::Stop,
+                    _ if step.holders().any(|holder| is_local(holder.0)) => {
+                        Next::Continue(is_stale || writes)
+                    }
+                    _ => Next::Prune,
+                }
+            },
+        );
         // The search cannot tell when a closure in a field or a library runs, so names decide.
         let mut holders =
             stores.into_iter().flat_map(|store| holders(code, iteration, &callees, store));
@@ -120,8 +123,8 @@ impl Holder<'_> {
                 self.own_part.as_ref().is_some_and(|part| code.spelling(callee).starts_with(part));
             is_own
                 || analysis.name_of(callee).is_some_and(|method| {
-                    let is_plain =
-                        COLLECTION_MUTATORS.contains(&method) || method.starts_with("Contains");
+                    let is_plain = analysis.facts_by_name(method).has(Fact::Mutates)
+                        || method.starts_with("Contains");
                     Some(method) == self.method || (self.is_collection && is_plain)
                 })
         };

@@ -17,7 +17,7 @@ use super::iteration::{Iteration, Role};
 use super::needs::{Needs, Shared};
 use super::risk::Risk;
 use super::{Subject, markup, reruns};
-use crate::intent;
+use crate::mentions;
 
 /// What is known of one variable, for all its closures.
 pub(super) struct Grader<'a> {
@@ -41,7 +41,7 @@ impl<'a> Grader<'a> {
             _ if !self.iteration.is_settled_for(needs) => Risk::WrittenAfter,
             _ if !self.is_made_for_each_value(subject.function) => Risk::OneClosure,
             _ if self.rerun.contains(&subject.function) => Risk::RunByLoop,
-            _ if intent::is_polled(code.analysis, variable, subject.function)
+            _ if mentions::is_polled(code.analysis, variable, subject.function)
                 || needs.uses.iter().any(|&id| self.iteration.is_compared_with_bound(id)) =>
             {
                 Risk::Watched
@@ -139,7 +139,7 @@ impl<'a> Grader<'a> {
         let inner = |&id: &ExprId| match tree[id].kind {
             Expr::Cast(_, inner) => Some(inner),
             Expr::Binary { ref operator, left, right } if operator == "+" || operator == "-" => {
-                Some(if intent::literal(analysis, left).is_some() { right } else { left })
+                Some(if mentions::literal(analysis, left).is_some() { right } else { left })
             }
             _ => None,
         };

@@ -8,6 +8,7 @@ use caplint_syntax::Span;
 use caplint_syntax::ast::*;
 
 use crate::context::{Context, Report};
+use crate::policy::Verdict;
 use crate::{Label, Rule};
 
 pub(super) fn check(context: &mut Context, conversion: &Conversion) {
@@ -56,15 +57,19 @@ fn ignores_state(context: &mut Context, function: &Nested) -> Option<()> {
     };
     let (name, method) = (&analysis.bindings[variable].name, &call.name);
     let report = Report {
-        rule: Rule::ClosureAllocation,
-        confidence,
         message: format!("capturing `{name}` allocates a closure, although `{method}` can pass it as an argument"),
         label: format!("`{name}` is captured here"),
         related: vec![Label { span: name_span, text: format!("this can take a `{parameter}`") }],
         notes: vec!["a lambda that captures nothing is made once; this one is allocated whether or not it runs".to_owned()],
         help: format!("pass `{name}` as `{parameter}`, and make the lambda `static`"),
     };
-    context.report_at(source, analysis.first_use(source, variable), Some(name), report);
+    context.report_at(
+        Rule::ClosureAllocation,
+        Verdict::plain(confidence),
+        (source, analysis.first_use(source, variable)),
+        Some(name),
+        report,
+    );
     Some(())
 }
 
@@ -120,8 +125,9 @@ fn allocates_early(
     };
     let report = early_report(analysis, variable, when, skip);
     context.report_at(
-        source,
-        analysis.first_use(source, variable),
+        Rule::ClosureAllocation,
+        Verdict::plain(Confidence::Certain),
+        (source, analysis.first_use(source, variable)),
         Some(&analysis.bindings[variable].name),
         report,
     );
@@ -138,8 +144,6 @@ fn early_report(
     let name = &declared.name;
     let text = format!("the object that holds `{name}` is allocated where its scope starts");
     Report {
-        rule: Rule::ClosureAllocation,
-        confidence: Confidence::Certain,
         message: format!("a closure class for `{name}` is allocated {when}, although the closure is made only on some paths"),
         label: format!("`{name}` is captured here"),
         related: [Label { span: analysis.tree[declared.declaration].span, text }].into_iter().chain(skip).collect(),

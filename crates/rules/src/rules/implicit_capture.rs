@@ -1,13 +1,14 @@
 //! CAP101: a closure that is kept holds alive a variable that it never uses.
 
 use caplint_analysis::Analysis;
-use caplint_flow::{Cause, Confidence, Hold};
+use caplint_flow::{Cause, Hold};
 use caplint_lowering::{Captured, Conversion, Form, NestedId, Target};
 use caplint_semantic::VariableId;
 use caplint_syntax::ast::*;
 use caplint_syntax::outline::TypeKind;
 
 use crate::context::{Context, Report};
+use crate::policy::Verdict;
 use crate::{Fates, Label, Rule, wording};
 
 pub(super) fn check(context: &mut Context, conversion: &Conversion) {
@@ -32,6 +33,10 @@ pub(super) fn check(context: &mut Context, conversion: &Conversion) {
             fate.is_returned || matches!(cause.why.hold, Hold::Stored | Hold::Subscribed)
         };
         let Some(cause) = fate.kept.as_ref().filter(|cause| lasts(cause)) else { continue };
+        let verdict = Verdict::plain(cause.why.confidence);
+        if !context.shows(&verdict) {
+            continue;
+        }
         unused.retain(|&variable| fate.is_returned || Some(variable) != holder(analysis, cause));
         let place = analysis
             .bindings
@@ -44,8 +49,14 @@ pub(super) fn check(context: &mut Context, conversion: &Conversion) {
                     Some(wording::label(analysis, cause.site, wording::why_alive(analysis, cause)))
                 }
             };
-            let report = report(analysis, conversion, &unused, kept, cause.why.confidence);
-            context.report_at(source, place, Some(&analysis.bindings[first].name), report);
+            let report = report(analysis, conversion, &unused, kept);
+            context.report_at(
+                Rule::ImplicitCapture,
+                verdict,
+                (source, place),
+                Some(&analysis.bindings[first].name),
+                report,
+            );
         }
     }
 }
@@ -55,7 +66,6 @@ fn report(
     conversion: &Conversion,
     unused: &[VariableId],
     kept: Option<Label>,
-    confidence: Confidence,
 ) -> Report {
     let names: Vec<_> =
         unused.iter().map(|&v| format!("`{}`", analysis.bindings[v].name)).collect();
@@ -69,8 +79,6 @@ fn report(
     let related = uses.chain(kept).collect();
     let names = names.join(", ");
     Report {
-        rule: Rule::ImplicitCapture,
-        confidence,
         message: format!("a closure that is kept holds {names} alive, although it never uses {}", if unused.len() == 1 { "it" } else { "them" }),
         label: "this closure outlives the call".to_owned(),
         related,

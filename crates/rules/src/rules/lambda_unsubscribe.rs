@@ -7,6 +7,7 @@ use caplint_syntax::TypeRef;
 use caplint_syntax::ast::*;
 
 use crate::context::{Context, Report};
+use crate::policy::Verdict;
 use crate::{Label, Rule};
 
 /// Unity's counterpart of `-=`.
@@ -28,15 +29,19 @@ pub(super) fn check(context: &mut Context) {
             continue;
         }
         let report = Report {
-            rule: Rule::LambdaUnsubscribe,
-            confidence: Confidence::Certain,
             message: "unsubscribing a new anonymous function removes nothing".to_owned(),
             label: "this makes a new delegate".to_owned(),
             related: vec![Label { span: analysis.tree[event].span, text: "no handler here is equal to it".to_owned() }],
             notes: vec!["two anonymous functions are different methods, even when their text is the same".to_owned()],
             help: "keep the handler in a variable or make it a method, and use that both to subscribe and to unsubscribe".to_owned(),
         };
-        context.report_at(function, lambda, None, report);
+        context.report_at(
+            Rule::LambdaUnsubscribe,
+            Verdict::plain(Confidence::Certain),
+            (function, lambda),
+            None,
+            report,
+        );
     }
 }
 

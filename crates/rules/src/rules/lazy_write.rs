@@ -1,37 +1,32 @@
 //! CAP006: a deferred query writes a variable, and runs too late, never or twice.
 
-use caplint_analysis::{Analysis, Change, Closure, Part};
+use caplint_analysis::{Change, Part};
 use caplint_flow::*;
+use caplint_syntax::ast::Stmt;
 
 use crate::context::{Captured, Context, Mention, Report};
-use crate::{Label, Rule, intent, wording};
+use crate::hazard::{Hazard, Subject};
+use crate::{Label, Rule, policy, wording};
 
 pub(super) fn check(context: &mut Context, variable: &Captured) {
     let analysis = context.analysis;
     let own = analysis.bindings[variable.id].function;
-    let mut writes = variable.mentions.iter().filter(|m| m.function != own && m.change.is_write());
-    if writes.all(|write| intent::hands_out(analysis, variable, write))
-        || variable.mentions.iter().any(|mention| intent::is_asserted(analysis, mention))
-    {
+    if !variable.mentions.iter().any(|m| m.function != own && m.change.is_write()) {
         return;
     }
     for host in variable.hosts(analysis) {
-        for closure in analysis
-            .closures(host, variable.id)
-            .iter()
-            .filter(|closure| closure.part == Part::Whole)
-        {
-            let write = variable
-                .within(analysis, closure.function)
-                .find(|mention| mention.change.is_write());
-            if let Some(write) =
-                write.filter(|_| !context.has_reported(Rule::LazyWrite, closure, variable))
-                && let Some((fault, query)) = find(analysis, closure, variable, write)
+        let siblings = &analysis.closures(host, variable.id);
+        for closure in siblings.iter().filter(|closure| closure.part == Part::Whole) {
+            let subject = Subject { analysis, rule: Rule::LazyWrite, variable, closure, siblings };
+            let mut own = variable.within(analysis, closure.function);
+            if let Some(write) = own.find(|mention| mention.change.is_write())
+                && !context.rules_out(subject)
+                && let Some((fault, hazard)) = find(subject, write)
             {
                 context.report(
-                    closure,
-                    variable,
-                    report(analysis, variable.name, write, fault, &query),
+                    subject,
+                    policy::judge(subject, &hazard),
+                    report(subject, write, fault, &hazard),
                 );
             }
         }
@@ -40,9 +35,10 @@ pub(super) fn check(context: &mut Context, variable: &Captured) {
 
 #[derive(Clone, Copy)]
 enum Fault {
-    ReadEarly(Site),
+    ReadEarly,
+    WrittenMeanwhile,
     NeverRun,
-    RunTwice(Site),
+    RunTwice,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -53,12 +49,8 @@ enum Progress {
     Run,
 }
 
-fn find(
-    analysis: &Analysis,
-    closure: &Closure,
-    variable: &Captured,
-    write: &Mention,
-) -> Option<(Fault, Cause)> {
+fn find(subject: Subject, write: &Mention) -> Option<(Fault, Hazard)> {
+    let Subject { analysis, variable, closure, .. } = subject;
     // Running it again does no harm if each run sets the variable before it reads it.
     let accumulates = write.change == Change::Update || {
         let assignment = analysis.tree[write.by].span;
@@ -68,7 +60,7 @@ fn find(
         others.any(|mention| analysis.tree[mention.name].span.start < assignment.end)
     };
     let (mut query, mut fault, mut is_used) = (None, None, false);
-    closure.life(analysis).search(Progress::NotRun, |step, progress| {
+    subject.life().doing(None).search(Progress::NotRun, |step, progress| {
         // A closure in a field of an object is that object's callback, wherever the object goes.
         if step.holders().any(|(_, shape, _)| shape.is_object()) {
             is_used = true;
@@ -96,7 +88,7 @@ fn find(
             (Some(Access::Read), _, Progress::NotRun)
                 if held.is_some_and(|held| matches!(held.0, Slot::Variable(_))) =>
             {
-                fault = Some(Fault::ReadEarly(step.site()));
+                fault = Some((Fault::ReadEarly, step.node));
             }
             (Some(Access::Write), _, Progress::Run) => return Next::Continue(Progress::Unclear),
             (None, ..)
@@ -105,7 +97,12 @@ fn find(
                     && (progress == Progress::Run && analysis.runs_in_full(step)
                         || analysis.callee_runs_twice(step)) =>
             {
-                fault = Some(Fault::RunTwice(step.site()))
+                fault = Some((Fault::RunTwice, step.node))
+            }
+            (_, Some(Confidence::Certain), _)
+                if accumulates && let Some(node) = write_in_foreach(subject, step) =>
+            {
+                fault = Some((Fault::WrittenMeanwhile, node));
             }
             (_, Some(Confidence::Certain), _) => return Next::Continue(Progress::Run),
             (_, Some(_), Progress::NotRun) => return Next::Continue(Progress::Unclear),
@@ -113,12 +110,29 @@ fn find(
         }
         if fault.is_some() { Next::Stop } else { Next::Continue(progress) }
     });
-    let query = query?;
-
-    fault.or((!is_used).then_some(Fault::NeverRun)).map(|fault| (fault, query))
+    let (fault, node) = fault.or((!is_used).then_some((Fault::NeverRun, closure.node)))?;
+    Some((fault, Hazard::at(node, query?)))
 }
 
-fn report(analysis: &Analysis, name: &str, write: &Mention, fault: Fault, query: &Cause) -> Report {
+/// An update by the body of the `foreach` that is running the query.
+fn write_in_foreach(subject: Subject, step: &Step) -> Option<NodeId> {
+    let Subject { analysis, variable, closure, .. } = subject;
+    let source = analysis.expression(step.site())?;
+    let Stmt::Foreach { body, .. } = analysis.tree[analysis.bindings.statement(source)?].kind
+    else {
+        return None;
+    };
+    let is_in_body = |&node: &NodeId| {
+        analysis.change_at(closure.host, node, variable.id) == Change::Update
+            && analysis.tree[body].span.contains(analysis.span(step.graph[node].site))
+    };
+    let mut nodes = step.graph.mentions(Slot::Variable(variable.id.0)).iter().copied();
+    nodes.find(is_in_body).filter(|_| matches!(step.instruction(), Instruction::Enumerate { .. }))
+}
+
+fn report(subject: Subject, write: &Mention, fault: Fault, hazard: &Hazard) -> Report {
+    let (analysis, name, query) = (subject.analysis, subject.variable.name, &hazard.cause);
+    let at = subject.graph()[hazard.event].site;
     let mut related =
         vec![wording::label(analysis, query.site, wording::why_alive(analysis, query))];
     if analysis.tree[write.by].span.start != analysis.tree[write.name].span.start {
@@ -128,25 +142,34 @@ fn report(analysis: &Analysis, name: &str, write: &Mention, fault: Fault, query:
         });
     }
     let (what, help) = match fault {
-        Fault::ReadEarly(read) => {
-            related.push(wording::label(analysis, read, "read here, before the query has run"));
+        Fault::ReadEarly => {
+            related.push(wording::label(analysis, at, "read here, before the query has run"));
             (
                 "it is read before the query runs",
                 "run the query with `ToList()` before reading the variable",
+            )
+        }
+        Fault::WrittenMeanwhile => {
+            related.push(wording::label(
+                analysis,
+                at,
+                "written here too, between the query's steps",
+            ));
+            (
+                "so does the loop that runs the query",
+                "run the query with `ToList()` first, or give the loop a variable of its own",
             )
         }
         Fault::NeverRun => (
             "the query never runs",
             "use a `foreach` loop, or compute the value with `Sum`, `Count` or `Aggregate`",
         ),
-        Fault::RunTwice(again) => {
-            related.push(wording::label(analysis, again, "the query runs a second time here"));
+        Fault::RunTwice => {
+            related.push(wording::label(analysis, at, "the query runs a second time here"));
             ("the query runs twice", "run the query once with `ToList()`, and use the list")
         }
     };
     Report {
-        rule: Rule::LazyWrite,
-        confidence: query.why.confidence,
         message: format!("a deferred query writes `{name}`, but {what}"),
         label: format!("the query writes the captured `{name}`"),
         related,

@@ -1,62 +1,63 @@
 //! CAP001: a closure made in a loop can run after the loop has overwritten its variable.
 
-use caplint_analysis::{Analysis, Closure, Counter};
-use caplint_flow::{Access, Confidence, Instruction, NodeId, Shortcuts, Slot};
+use caplint_analysis::Analysis;
+use caplint_flow::{Access, Instruction, NodeId, Shortcuts, Slot};
+use caplint_syntax::Span;
 use caplint_syntax::ast::FunctionId;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::context::{Captured, Context, Report};
-use crate::stale::{self, StaleRead};
-use crate::{Rule, intent, wording};
+use crate::hazard::{self, Hazard, Subject};
+use crate::{Label, Rule, wording};
 
 pub(super) fn check(context: &mut Context, variable: &Captured) {
     let analysis = context.analysis;
     for host in variable.hosts(analysis) {
         let graph = analysis.graph(host);
-        let is_write = |node| intent::overwrites(analysis, variable, host, node);
-        let in_loop = |(node, _)| graph.loop_around(node).is_some() && is_write(node);
-        if !graph.accesses(Slot::Variable(variable.id.0)).any(in_loop)
-            || intent::is_shared_state(analysis, variable, host)
-        {
+        let is_write = |node| {
+            analysis.overwrites(host, node, variable.id)
+                || content_write(analysis, host, variable, node).is_some()
+        };
+        let mut nodes = graph.mentions(Slot::Variable(variable.id.0)).iter();
+        if !nodes.any(|&node| graph.loop_around(node).is_some() && is_write(node)) {
             continue;
         }
-        let is_flag = intent::is_flag(analysis, variable);
-        let counter = analysis.counter(variable.id);
-        let is_accumulator = intent::is_accumulator(analysis, variable);
         let mut rounds = FxHashMap::default();
-        let is_watched = |node| stale::is_watched(analysis, host, variable.id, node);
+        let is_watched = |node| hazard::is_watched(analysis, host, variable.id, node);
         let mut shortcuts = Shortcuts::new(&is_watched);
-        for closure in analysis.closures(host, variable.id) {
-            if graph.loop_around(closure.node).is_none()
-                || context.has_reported(Rule::LoopCapture, &closure, variable)
-                || (is_flag && intent::is_polled(analysis, variable, closure.function))
-                || intent::is_watched_choice(analysis, variable, &closure)
+        let siblings = &analysis.closures(host, variable.id);
+        for closure in siblings.iter().filter(|closure| graph.loop_around(closure.node).is_some()) {
+            let subject =
+                Subject { analysis, rule: Rule::LoopCapture, variable, closure, siblings };
+            let is_event = |write| {
+                let after = || closures_after(analysis, host, variable, write);
+                is_write(write) && rounds.entry(write).or_insert_with(after).contains(&closure.node)
+            };
+            if let Some((hazard, verdict)) =
+                hazard::find(context, subject, Some(&mut shortcuts), is_event)
             {
-                continue;
-            }
-            let read = stale::find(analysis, &closure, variable.id, &mut shortcuts, |write| {
-                is_write(write)
-                    && rounds
-                        .entry(write)
-                        .or_insert_with(|| closures_after(analysis, host, variable, write))
-                        .contains(&closure.node)
-            });
-            if let Some(read) =
-                read.filter(|read| !is_self_reference(analysis, &closure, variable, read))
-            {
-                let mut report = report(analysis, &closure, variable, &read, counter);
-                if is_accumulator {
-                    report.confidence = report.confidence.min(Confidence::Likely);
-                    report.notes.push(format!(
-                        "the loop builds `{}` up, so the closure may be meant to see its final value",
-                        variable.name
-                    ));
-                }
-                context.report(&closure, variable, report);
+                context.report(subject, verdict, report(subject, &hazard));
             }
         }
     }
+}
+
+/// The write in the child content that is made at `node`, which stands for a write by the loop:
+/// `@foreach (…) { <Row>@line @{ line++; }</Row> }`
+fn content_write(
+    analysis: &Analysis,
+    host: FunctionId,
+    variable: &Captured,
+    node: NodeId,
+) -> Option<Span> {
+    let Instruction::Closure { function, .. } = analysis.graph(host)[node].instruction else {
+        return None;
+    };
+    let content = Some(FunctionId(function)).filter(|&id| analysis.is_child_content(id))?;
+    let write = variable
+        .within(analysis, content)
+        .find(|m| m.change.is_write() && analysis.is_child_content(m.function));
+    write.map(|write| analysis.tree[write.by].span)
 }
 
 /// The closures that are made after the write, within its loop and over the same variable.
@@ -78,40 +79,19 @@ fn closures_after(
     graph.after(write, is_barrier).filter(is_closure).collect()
 }
 
-/// `walk = node => walk(node.Next); walk(root);` is recursion, even if the variable is reused.
-fn is_self_reference(
-    analysis: &Analysis,
-    closure: &Closure,
-    variable: &Captured,
-    read: &StaleRead,
-) -> bool {
-    read.run.is_some()
-        && intent::encloses_closure(analysis, closure, read.write)
-        && intent::is_unset_at(analysis, variable, closure.node, closure.host)
-}
-
-fn report(
-    analysis: &Analysis,
-    closure: &Closure,
-    variable: &Captured,
-    read: &StaleRead,
-    counter: Option<Counter>,
-) -> Report {
+fn report(Subject { analysis, variable, closure, .. }: Subject, hazard: &Hazard) -> Report {
     let name = variable.name;
-    let write = analysis.graph(closure.host)[read.write].site;
+    let write = content_write(analysis, closure.host, variable, hazard.event)
+        .unwrap_or_else(|| analysis.span(analysis.graph(closure.host)[hazard.event].site));
     let mut related =
-        vec![wording::label(analysis, write, format!("the loop overwrites `{name}` here"))];
-    related.extend(wording::alive_labels(analysis, &read.cause, read.run));
+        vec![Label { span: write, text: format!("the loop overwrites `{name}` here") }];
+    related.extend(wording::alive_labels(analysis, hazard));
     let mut notes = vec![format!(
         "every iteration shares one `{name}`, and a closure reads it when it runs, not when it is made"
     )];
-    notes.extend(
-        counter
-            .map(|counter| format!("run after the loop, each one sees {name} == {}", counter.end)),
-    );
+    let last = analysis.counter(variable.id).map(|counter| counter.end);
+    notes.extend(last.map(|last| format!("run after the loop, each one sees {name} == {last}")));
     Report {
-        rule: Rule::LoopCapture,
-        confidence: read.cause.why.confidence,
         message: format!("closure can run after the loop has overwritten `{name}`"),
         label: format!("`{name}` is captured here"),
         related,

@@ -7,7 +7,7 @@ use caplint_syntax::razor::MarkupError;
 use caplint_syntax::{FaultKind, LineIndex, ParseError, SourceFile, Span};
 
 use crate::checker::may_hold_finding;
-use crate::{FileReport, Finding, Label, Rule, Skipped};
+use crate::{FileReport, Finding, Label, Rule, Skipped, Weight};
 
 /// The parts of one file that were not checked.
 pub(crate) struct Unchecked<'a> {
@@ -126,6 +126,8 @@ impl<'a> Unchecked<'a> {
         Finding {
             rule: Rule::UncheckedCode,
             confidence: Confidence::Certain,
+            weight: Weight::Warning,
+            exemption: None,
             variable: None,
             member: member.map(|id| self.project.qualified_name(id)).unwrap_or_default(),
             code: line,

@@ -219,15 +219,15 @@ impl Parser<'_> {
         let body = self.block()?;
         let mut catches = Vec::new();
         while self.eat_word("catch") {
-            let mut variable = None;
+            let (mut ty, mut variable) = (None, None);
             if self.eat(Kind::OpenParen) {
-                let ty = Some(self.type_ref()?);
+                ty = Some(self.type_ref()?);
                 variable =
-                    self.optional(|this| this.is_identifier(), |this| this.declarator(ty))?;
+                    self.optional(|this| this.is_identifier(), |this| this.declarator(ty.clone()))?;
                 self.expect(Kind::CloseParen)?;
             }
             let filter = self.optional(|this| this.eat_word("when"), Self::parenthesised)?;
-            catches.push(Catch { variable, filter, body: self.block()? });
+            catches.push(Catch { ty, variable, filter, body: self.block()? });
         }
         let finally = self.optional(|this| this.eat_word("finally"), Self::block)?;
         Ok(Stmt::Try { body, catches, finally })

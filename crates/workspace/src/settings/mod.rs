@@ -53,6 +53,8 @@ pub struct Overrides {
     pub ignore: Vec<Rule>,
     pub warnings_as_errors: Vec<Rule>,
     pub pedantic: bool,
+    /// Also lists the hazards that an exemption makes silent.
+    pub exempt: bool,
     pub legacy_foreach: bool,
     pub no_skim: bool,
     /// Assemblies, or folders of them, that come before those that the projects name.
@@ -70,11 +72,18 @@ pub struct Overrides {
     pub threads: usize,
 }
 
+/// The severity of a rule's findings, and of those whose effect is only cosmetic.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Severities {
+    pub usual: Severity,
+    pub cosmetic: Severity,
+}
+
 #[derive(PartialEq)]
 pub(crate) struct FileSettings {
     pub config: Arc<Config>,
     /// The rules that run. Empty for an excluded file.
-    pub rules: BTreeMap<Rule, Severity>,
+    pub rules: BTreeMap<Rule, Severities>,
     /// `None` leaves it to the file's header.
     pub generated: Option<bool>,
 }
@@ -85,6 +94,7 @@ impl FileSettings {
             rules: self.rules.keys().copied().collect(),
             pedantic: overrides.pedantic || self.config.pedantic,
             legacy_foreach: overrides.legacy_foreach || self.config.legacy_foreach,
+            exempt: overrides.exempt,
             skim: !overrides.no_skim,
             table: self.config.summaries.clone(),
         }
@@ -197,7 +207,7 @@ fn severity(
     config: &Config,
     values: &Values,
     no_warn: &BTreeSet<Rule>,
-) -> Option<Severity> {
+) -> Option<Severities> {
     let own = values.get(&Key::Rule(rule));
     let selected = if overrides.select.is_empty() {
         config.selects(rule).unwrap_or(rule.on_by_default() || matches!(own, Some(Value::On(_))))
@@ -216,13 +226,16 @@ fn severity(
     } else {
         Severity::Warning
     };
-    match if no_warn.contains(&rule) { Some(&Value::Off) } else { own.or(bulk) } {
+    let unset = Severities { usual: warning, cosmetic: Severity::Suggestion };
+    let set = match if no_warn.contains(&rule) { Some(&Value::Off) } else { own.or(bulk) } {
         Some(Value::Off | Value::On(Severity::Silent)) if overrides.ignore_suppressions => {
-            Some(warning)
+            return Some(unset);
         }
-        Some(Value::Off) => None,
-        Some(Value::On(Severity::Silent)) if !overrides.include_silent => None,
-        Some(&Value::On(severity)) if severity != Severity::Warning => Some(severity),
-        _ => Some(warning),
-    }
+        Some(Value::Off) => return None,
+        Some(Value::On(Severity::Silent)) if !overrides.include_silent => return None,
+        Some(Value::On(Severity::Warning)) => warning,
+        Some(&Value::On(severity)) => severity,
+        _ => return Some(unset),
+    };
+    Some(Severities { usual: set, cosmetic: set })
 }

@@ -11,7 +11,7 @@ use caplint_rules::{FileReport, Finding, Rule};
 use caplint_syntax::{Builds, SourceFile, Span};
 
 pub use self::pragma::suppression_for;
-use crate::Severity;
+use crate::settings::Severities;
 
 /// Of the marks inside `#if` that cover a finding, only the nearest count.
 const MAX_CONDITIONAL_MARKS: usize = 64;
@@ -109,7 +109,7 @@ impl<'a> Suppressions<'a> {
     pub fn unused(
         &self,
         report: &FileReport,
-        ran: &BTreeMap<Rule, Severity>,
+        ran: &BTreeMap<Rule, Severities>,
     ) -> Vec<UnusedSuppression> {
         let places = places(&report.findings);
         let mut needed = BTreeMap::new();

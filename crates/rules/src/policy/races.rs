@@ -1,0 +1,87 @@
+//! Races that no order of the threads can tell apart.
+
+use caplint_analysis::{Analysis, Change};
+use caplint_semantic::VariableKind;
+use caplint_syntax::ast::*;
+
+use crate::context::Mention;
+use crate::hazard::Subject;
+use crate::mentions::{branch_around, literal};
+
+fn changes<'a>(
+    Subject { analysis, variable, .. }: Subject<'a>,
+) -> impl Iterator<Item = &'a Mention> {
+    let own = analysis.bindings[variable.id].function;
+    variable
+        .mentions
+        .iter()
+        .filter(move |mention| mention.function != own && mention.change.is_racy())
+}
+
+pub(super) fn any_winner_will_do(subject: Subject) -> bool {
+    let Subject { analysis, variable, .. } = subject;
+    let value = |mention: &Mention| match analysis.tree[mention.by].kind {
+        Expr::Assign { value, .. } if mention.change == Change::Overwrite => Some(value),
+        _ => None,
+    };
+    // `failed = true;`
+    let first = changes(subject).next().and_then(value);
+    let is_same = |change: &Mention| {
+        first.zip(value(change)).is_some_and(|(a, b)| is_same_constant(analysis, change, a, b))
+    };
+    // `if (status != 0) error = status;` keeps one of the matches, and no thread looks at it.
+    let is_match = |change: &Mention| {
+        branch_around(analysis, change).is_some()
+            && variable.within(analysis, change.function).all(|m| m.change == Change::Overwrite)
+    };
+    // `catch (Exception e) { failure = e; }` wants one of the exceptions, whichever it is.
+    let ty = || analysis.resolver.type_of_variable(variable.id);
+    // The readers use `Volatile.Read`, so the author has thought of the race.
+    let is_published = variable.mentions.iter().any(|mention| mention.change == Change::Atomic)
+        && changes(subject).all(|change| change.change == Change::Overwrite);
+    changes(subject).all(is_same)
+        || is_published
+        || changes(subject).all(is_match)
+        || ty().is_some_and(|ty| ty.name.contains("Exception"))
+}
+
+/// Whether two values are one literal, or one name such as `Status.Failed` that is the same for every thread.
+fn is_same_constant(analysis: &Analysis, change: &Mention, a: ExprId, b: ExprId) -> bool {
+    let (tree, bindings) = (analysis.tree, analysis.bindings);
+    let is_outer = |id| {
+        let declared = &bindings[id];
+        declared.kind == VariableKind::Const
+            || bindings.enclosing(declared.function).is_none()
+                && declared.function != change.function
+                && declared.kind != VariableKind::Foreach
+                && declared.statement.is_none()
+                && !analysis.is_written(id)
+    };
+    match (&tree[a].kind, &tree[b].kind) {
+        (Expr::Name(first, _), Expr::Name(second, _)) => {
+            first == second && bindings.variable(a).is_none_or(is_outer)
+        }
+        (
+            Expr::Member { target: a, name: first, .. },
+            Expr::Member { target: b, name: second, .. },
+        ) => first == second && is_same_constant(analysis, change, *a, *b),
+        _ => {
+            literal(analysis, a).is_some()
+                && tree[a].span.of(analysis.text) == tree[b].span.of(analysis.text)
+        }
+    }
+}
+
+/// `results[i] = …`
+pub(super) fn writes_own_slot(subject: Subject) -> bool {
+    let Subject { analysis, variable, .. } = subject;
+    let is_element = |mention: &Mention| {
+        mention.change == Change::Contents
+            && matches!(analysis.tree[mention.by].kind, Expr::Assign { .. } | Expr::Step { .. })
+    };
+    changes(subject).all(is_element)
+        && analysis
+            .resolver
+            .type_of_variable(variable.id)
+            .is_some_and(|ty| ty.name.ends_with("List") && ty.arguments.len() < 2)
+}
