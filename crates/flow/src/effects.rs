@@ -244,6 +244,12 @@ impl Cause {
         };
         (next.why.confidence, next.why.doubt, next.lost_at) =
             match why.confidence < self.why.confidence {
+                // That it was stored at all is only a guess.
+                true if (why.confidence, self.why.confidence)
+                    == (Confidence::Untraced, Confidence::Likely) =>
+                {
+                    (Confidence::Possible, why.doubt, site)
+                }
                 true => (why.confidence, why.doubt, site),
                 false => (self.why.confidence, self.why.doubt, self.lost_at),
             };

@@ -204,7 +204,14 @@ impl<'a> Evidence<'a> {
     pub fn suggests_reporting(&self) -> bool {
         self.name.to_ascii_lowercase().contains("progress")
             || self.name.contains("Status")
+            || self.name.ends_with("Log")
             || self.starts_with(&["Log", "Report", "Print", "Trace", "Debug", "Info"])
+    }
+
+    pub fn suggests_stopping(&self) -> bool {
+        self.starts_with(&[
+            "Stop", "End", "Finish", "Complete", "Shutdown", "Join", "Drain", "Exit", "Quit",
+        ])
     }
 
     pub fn suggests_asserting(&self) -> bool {

@@ -243,6 +243,13 @@ impl Step<'_> {
         self.started().into_iter().chain(kept).rev().max_by_key(|cause| cause.why.confidence)
     }
 
+    /// As [`Self::escaped`], or else why an object of this function holds the closure.
+    pub fn held(&self) -> Option<&Cause> {
+        let in_object =
+            || self.holders().find(|holder| holder.1.is_object()).map(|holder| holder.2);
+        self.escaped().or_else(in_object)
+    }
+
     /// Why the closure runs at this step, if it does.
     pub fn ran(&self) -> Option<&Cause> {
         self.event(|kind| matches!(kind, EffectKind::Runs(_)))

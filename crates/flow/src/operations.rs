@@ -109,7 +109,7 @@ impl Graph {
                 }
                 // A closure is made in order to be run.
                 Instruction::Closure { function, .. } => {
-                    deeds.extend(self.signals_of(function, id, callees))
+                    deeds.extend(self.nested_deeds(function, Act::Signal, id, callees))
                 }
                 _ => {}
             }
@@ -132,15 +132,15 @@ impl Graph {
         operations
     }
 
-    /// What the nested function that is made at `node` signals.
-    pub(crate) fn signals_of(
+    /// The operations of one kind in the nested function that is made at `node`.
+    pub(crate) fn nested_deeds(
         &self,
         function: u32,
+        act: Act,
         node: NodeId,
         callees: &dyn Callees,
     ) -> Vec<Deed> {
-        let signals =
-            callees.nested_operations(function).into_iter().filter(|o| o.act == Act::Signal);
+        let own = callees.nested_operations(function).into_iter().filter(|o| o.act == act);
         let deed = |Operation { act, place, fields }| {
             let slot = match place {
                 Place::World => Slot::World,
@@ -149,6 +149,6 @@ impl Graph {
             };
             Some(Deed { act, node, slot, path: self.path(slot, callees).extended(&fields) })
         };
-        signals.filter_map(deed).collect()
+        own.filter_map(deed).collect()
     }
 }

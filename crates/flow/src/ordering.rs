@@ -56,7 +56,7 @@ impl Signals {
         for id in graph.ids() {
             let written = match graph[id].instruction {
                 Instruction::Closure { function, .. } => {
-                    deeds.extend(graph.signals_of(function, id, callees));
+                    deeds.extend(graph.nested_deeds(function, Act::Signal, id, callees));
                     continue;
                 }
                 Instruction::Access(_, Access::Read | Access::Declare) => continue,
@@ -110,12 +110,14 @@ impl Life<'_> {
                 | Instruction::Operate(Act::Wait | Act::Poll, _)
         );
         match self.start {
-            _ if !is_wait || step.escaped().is_none() => Cover::No,
-            Start::Given(..) => self.cover_of_parameter(step),
-            Start::Made(..) => {
+            Start::Given(..) if is_wait && step.escaped().is_some() => {
+                self.cover_of_parameter(step)
+            }
+            Start::Made(..) if is_wait && step.held().is_some() => {
                 let signals = self.signals().filter(|signals| !signals.0.is_empty());
                 signals.map_or(Cover::No, |signals| self.cover_by(signals, step))
             }
+            _ => Cover::No,
         }
     }
 
@@ -140,7 +142,17 @@ impl Life<'_> {
         let waits = self.waits(step.node, reach).filter_map(of_wait).max();
         let other = match step.instruction() {
             &Instruction::Await { from: Some(slot), .. } => {
-                signals.cover(Act::Signal, &paths(slot))
+                let mut waited = paths(slot);
+                // `await Task.Run(() => done.Wait())`
+                for id in
+                    graph.sources(slot).into_iter().filter_map(|source| graph.definition(source))
+                {
+                    if let Instruction::Closure { function, .. } = graph[id].instruction {
+                        let waits = graph.nested_deeds(function, Act::Wait, id, callees);
+                        waited.extend(waits.into_iter().map(|deed| deed.path));
+                    }
+                }
+                signals.cover(Act::Signal, &waited)
             }
             // A method that is not known may wait for the signal that it is given.
             Instruction::Call { receiver, arguments, .. } if signals_late => {
@@ -161,7 +173,6 @@ impl Life<'_> {
     fn cover_of_parameter(&self, step: &Step) -> Cover {
         let (graph, callees) = (self.graph, self.callees);
         let is_own = |slot| matches!(graph.path(slot, callees).root, root @ Slot::Variable(_) if !graph.is_shared(root));
-        let is_wait = |deed: Deed| deed.act == Act::Wait;
         let waits = match step.instruction() {
             // `await completion.Task`
             &Instruction::Await { from: Some(slot), .. } => {
@@ -174,11 +185,11 @@ impl Life<'_> {
             Instruction::Call { receiver, arguments, .. }
                 if arguments.iter().chain([receiver]).flatten().any(|&slot| is_own(slot)) =>
             {
-                let is_for_own = |deed: Deed| is_own(deed.slot) && is_wait(deed);
-                self.waits(step.node, Reach::Table).any(is_wait)
+                let is_for_own = |deed: Deed| is_own(deed.slot);
+                self.waits(step.node, Reach::Table).next().is_some()
                     || self.waits(step.node, Reach::Code).any(is_for_own)
             }
-            _ => self.waits(step.node, Reach::Table).any(is_wait),
+            _ => self.waits(step.node, Reach::Table).next().is_some(),
         };
         let is_holder = |cause: &Cause| cause.site == step.site();
         if waits && !step.escaped().is_some_and(is_holder) { Cover::Maybe } else { Cover::No }

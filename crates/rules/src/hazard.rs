@@ -48,6 +48,8 @@ pub(crate) struct History {
     pub has_opaque_call: bool,
     /// The host has waited for the closure or a timeout, whichever came first.
     pub has_timed_out: bool,
+    /// The host has told the object itself to stop, as `server.Stop()` does.
+    pub has_stopped: bool,
     /// A test has shown the variable to be null, so that a write gives it its first value.
     pub is_null: bool,
     /// At the event, the closure was part of a deferred query.
@@ -145,9 +147,9 @@ fn search(
             .filter(|cause| is_disposal && cause.why.hold != Hold::Passed);
         let pending = step.escaped().filter(|_| is_late).into_iter().chain(finished);
         let ran = step.ran().filter(|_| !(is_disposal && disposes(analysis, step)));
-        let ends = (pending.map(|cause| (cause, None, true)))
+        let ends = (ran.map(|cause| (cause, Some(step.site()), false)).into_iter())
             .chain(step.returned().map(|cause| (cause, None, false)))
-            .chain(ran.map(|cause| (cause, Some(step.site()), false)));
+            .chain(pending.map(|cause| (cause, None, true)));
         for (cause, run, is_pending) in ends {
             if judged.insert((event, before, cause.site, cause.why.confidence, run, is_pending)) {
                 let is_in_world =
@@ -171,28 +173,35 @@ fn search(
 impl History {
     fn note(&mut self, subject: Subject, step: &Step, is_test: bool) {
         let (analysis, closure) = (subject.analysis, subject.closure);
-        let at = analysis.expression(step.site());
+        let (at, variable) =
+            (analysis.expression(step.site()), Slot::Variable(subject.variable.id.0));
         let pauses = || analysis.pauses(closure.host, step.node, Reach::Table);
         self.has_run |= step.ran().is_some() && !analysis.advances(step.site());
         match *step.instruction() {
-            Instruction::AssumeEmpty(slot) if slot == Slot::Variable(subject.variable.id.0) => {
+            Instruction::AssumeEmpty(slot) if slot == variable => {
                 self.is_null = subject.rule != Rule::DisposedCapture;
             }
             Instruction::Leave => self.exit = Some(step.node),
             _ if subject.rule == Rule::LoopCapture && (subject.is_counter() || !is_test) => {}
-            _ if step.escaped().is_none_or(|cause| cause.site == step.site()) => {}
+            _ if step.held().is_none_or(|cause| cause.site == step.site()) => {}
             ref instruction => {
                 let is_started = step.started().is_some();
                 self.has_paused |= is_started && pauses();
                 self.has_timed_out |= is_started && at.is_some_and(|id| analysis.is_timeout(id));
                 self.has_opaque_call |= is_test && (is_opaque(analysis, step) || pauses());
+                self.has_stopped |= matches!(instruction, Instruction::Access(slot, Access::Call) if *slot == variable)
+                    && at
+                        .and_then(|id| analysis.name_of(id))
+                        .is_some_and(|name| Evidence::of_name(name).suggests_stopping());
                 // A message loop, or a method of this object, runs what its fields hold.
                 let own = step.holders().find(|holder| holder.0 == Slot::This);
                 if let Some((_, shape, _)) = own.filter(|_| subject.rule == Rule::DisposedCapture) {
                     let runs = |effect: &Effect| matches!(effect.kind, EffectKind::Runs(_));
-                    let serves =
-                        step.graph.loop_around(step.node).is_some_and(|l| l.0 > closure.node);
-                    self.has_run |= serves && pauses()
+                    let serves = step.graph.loop_around(step.node).is_some_and(|(first, last)| {
+                        let pauses = |id| analysis.pauses(closure.host, NodeId(id), Reach::Table);
+                        first == step.node && first > closure.node && (first.0..last.0).any(pauses)
+                    });
+                    self.has_run |= serves
                         || matches!(
                             instruction,
                             Instruction::Call { receiver: Some(Slot::This), .. }

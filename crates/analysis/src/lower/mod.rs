@@ -263,9 +263,13 @@ impl Builder<'_> {
         if self.dialect.is_static { Slot::World } else { Slot::This }
     }
 
+    fn is_captured(&self, variable: Slot) -> bool {
+        matches!(variable, Slot::Variable(index) if self.dialect.captured[index as usize])
+    }
+
     /// Only captured variables and `ref` parameters are of interest to the rules.
     fn mark(&mut self, variable: Slot, access: Access) {
-        if matches!(variable, Slot::Variable(index) if self.dialect.captured[index as usize]) {
+        if self.is_captured(variable) {
             self.emit(Instruction::Access(variable, access));
         }
     }

@@ -279,7 +279,9 @@ impl<'a> Builder<'a> {
     fn polled(&mut self, condition: ExprId) {
         for variable in self.tested(condition) {
             self.assume_over(condition, variable);
-            self.emit(Instruction::Operate(Act::Poll, variable));
+            if self.is_captured(variable) {
+                self.emit(Instruction::Operate(Act::Poll, variable));
+            }
         }
     }
 

@@ -5,6 +5,7 @@ use caplint_flow::{Evidence, Fact, Instruction, NodeId, Reach};
 use caplint_semantic::VariableId;
 use caplint_syntax::ast::*;
 
+use crate::context::Mention;
 use crate::hazard::{Hazard, Subject};
 
 /// Whether the `using` ends with `Main`, which has nothing left to do after it.
@@ -33,14 +34,15 @@ pub(super) fn ends_with_program(subject: Subject, hazard: &Hazard) -> bool {
 /// ```
 pub(super) fn is_only_reported(Subject { analysis, variable, closure, .. }: Subject) -> bool {
     let end = analysis.tree[closure.function].span.end;
-    let is_read_afterwards = variable.mentions.iter().any(|mention| {
-        mention.function == analysis.bindings[variable.id].function
-            && analysis.tree[mention.name].span.start >= end
-            && mention.change != Change::Overwrite
-    });
+    let own = analysis.bindings[variable.id].function;
+    let mut mentions = variable.mentions.iter();
+    let next = mentions.find(|m| m.function == own && analysis.tree[m.name].span.start >= end);
+    let is_count = analysis.resolver.type_of_variable(variable.id).is_none_or(|ty| ty.is_number());
     // Two threads that change a collection can break it, whoever reads it.
-    variable.mentions.iter().all(|mention| mention.change != Change::Contents)
-        && !is_read_afterwards
+    let is_update =
+        |m: &Mention| m.change != Change::Contents && (is_count || m.change != Change::Overwrite);
+    variable.mentions.iter().all(is_update)
+        && next.is_none_or(|next| next.change == Change::Overwrite)
         && Readers { analysis, assumed: Vec::new() }.only_report(variable.id)
 }
 
@@ -96,9 +98,11 @@ impl Readers<'_> {
                 })
             }
             Expr::Call { callee, .. } => {
+                let is_step =
+                    analysis.bindings.parent(id).is_none() && analysis.does(id, Fact::Atomic);
                 // `progress?.Invoke(…)`
                 let is_on_report = matches!(analysis.tree[callee].kind, Expr::Member { target, .. } if is_report(target));
-                (analysis.does(id, Fact::Reports) || is_on_report).then_some(true)
+                (analysis.does(id, Fact::Reports) || is_on_report || is_step).then_some(true)
             }
             _ => None,
         }

@@ -29,10 +29,24 @@ pub(super) fn any_winner_will_do(subject: Subject) -> bool {
     let is_same = |change: &Mention| {
         first.zip(value(change)).is_some_and(|(a, b)| is_same_constant(analysis, change, a, b))
     };
+    // `if (first == null) first = item;`
+    let is_empty_test = |mention: &Mention| match analysis
+        .bindings
+        .parent(mention.name)
+        .map(|id| &analysis.tree[id].kind)
+    {
+        Some(&Expr::Binary { ref operator, right, .. }) if operator == "==" => {
+            is_same_constant(analysis, mention, right, right)
+        }
+        Some(Expr::Is(_, pattern)) => pattern.is_null == Some(true),
+        _ => false,
+    };
     // `if (status != 0) error = status;` keeps one of the matches, and no thread looks at it.
     let is_match = |change: &Mention| {
         branch_around(analysis, change).is_some()
-            && variable.within(analysis, change.function).all(|m| m.change == Change::Overwrite)
+            && variable
+                .within(analysis, change.function)
+                .all(|m| m.change == Change::Overwrite || is_empty_test(m))
     };
     // `catch (Exception e) { failure = e; }` wants one of the exceptions, whichever it is.
     let ty = || analysis.resolver.type_of_variable(variable.id);
