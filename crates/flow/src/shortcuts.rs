@@ -3,8 +3,6 @@
 //! A thousand closures that are added to one list are in the same state from there on. The first
 //! to cross the rest of the loop notes where something next happens, and the others jump there.
 
-use std::collections::hash_map::Entry;
-
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -38,22 +36,34 @@ impl<'a> Shortcuts<'a> {
         }
         let own = signature(state);
         let known = self.known.entry(own.clone()).or_default();
+        // The quiet nodes of one loop lead to each other, and so have the same stops. This is the
+        // path-based search for strongly connected components: `starts` cuts `open` into them.
+        let (mut open, mut starts, mut places) = (Vec::new(), Vec::new(), FxHashMap::default());
         let mut pending = vec![(first, false)];
-        while let Some((id, is_quiet)) = pending.pop() {
-            let successors = &life.graph[id].successors;
-            if is_quiet {
+        while let Some((id, is_explored)) = pending.pop() {
+            if is_explored {
+                let Some(start) = starts.pop_if(|start| *start == places[&id]) else { continue };
+                let successors = open[start..].iter().flat_map(|&id| &life.graph[id].successors);
                 let mut stops: Stops =
-                    successors.iter().flat_map(|next| known[next].iter().copied()).collect();
+                    successors.filter_map(|next| known.get(next)).flatten().copied().collect();
                 stops.sort_unstable();
                 stops.dedup();
-                known.insert(id, if stops.len() > MAX_STOPS { smallvec![id] } else { stops });
-            } else if let Entry::Vacant(entry) = known.entry(id) {
-                if (self.watched)(id) || is_eventful(life, id, state, &own) {
-                    entry.insert(smallvec![id]);
-                } else {
-                    pending.push((id, true));
-                    pending.extend(successors.iter().map(|&next| (next, false)));
+                for id in open.drain(start..) {
+                    let is_stop = stops.len() > MAX_STOPS;
+                    known.insert(id, if is_stop { smallvec![id] } else { stops.clone() });
                 }
+            } else if known.contains_key(&id) {
+                continue;
+            } else if let Some(&place) = places.get(&id) {
+                starts.truncate(starts.partition_point(|&start| start <= place));
+            } else if (self.watched)(id) || is_eventful(life, id, state, &own) {
+                known.insert(id, smallvec![id]);
+            } else {
+                places.insert(id, open.len());
+                starts.push(open.len());
+                open.push(id);
+                pending.push((id, true));
+                pending.extend(life.graph[id].successors.iter().map(|&next| (next, false)));
             }
         }
         known[&first].clone()
@@ -67,9 +77,8 @@ fn signature(state: &State) -> Signature {
 }
 
 fn is_eventful(life: &Life, id: NodeId, state: &State, before: &Signature) -> bool {
-    let node = &life.graph[id];
     // What these do depends on more than the signature.
-    let is_particular = match node.instruction {
+    let is_particular = match life.graph[id].instruction {
         Instruction::Exit => true,
         Instruction::Store { into, how: Storing::Replace, .. } => {
             state.holders.iter().any(|held| held.slot == into)
@@ -77,7 +86,6 @@ fn is_eventful(life: &Life, id: NodeId, state: &State, before: &Signature) -> bo
         _ => false,
     };
     is_particular
-        || node.successors.iter().any(|&next| next <= id)
         || life
             .step(id, state.clone())
             .is_none_or(|step| !step.events.is_empty() || signature(&step.state) != *before)
