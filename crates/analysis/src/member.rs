@@ -148,6 +148,7 @@ impl<'a> Analysis<'a> {
                 return format!("new {}", self.resolver.call(id).name).trim_end().into();
             }
             Expr::Lambda(_) => return Name::default(),
+            Expr::Initializer(_) | Expr::Collection { .. } => return self.quote_collection(id),
             Expr::Assign { target, .. } => self.span(Origin::Expression(*target).into()),
             Expr::Call { callee, .. } => match &self.tree[*callee].kind {
                 Expr::Member { name, .. }
@@ -162,6 +163,22 @@ impl<'a> Analysis<'a> {
         };
         let file = self.resolver.project.file(self.body.member.id.file);
         file.to_text(span).of(file.text()).into()
+    }
+
+    /// What the items go into, or else the brackets without them.
+    fn quote_collection(&self, id: ExprId) -> Name {
+        let code = self.tree[id].span.of(self.text);
+        let is_owner = |&parent: &ExprId| match self.tree[parent].kind {
+            Expr::New { initializer, .. } => initializer == Some(id),
+            Expr::Assign { .. } | Expr::Initializer(_) | Expr::Collection { .. } => true,
+            _ => false,
+        };
+        match self.bindings.parent(id).filter(is_owner) {
+            Some(owner) => self.quote(Origin::Expression(owner).into()),
+            None if code.starts_with('[') => "[…]".into(),
+            None if code.starts_with('{') => "{ … }".into(),
+            None => "new[] { … }".into(),
+        }
     }
 
     /// Whether the function is the child content of a Razor component.
