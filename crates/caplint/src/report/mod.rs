@@ -1,5 +1,6 @@
 //! A run in each output format. This module turns spans into places and writes the summary; each format has a file.
 
+mod blocks;
 mod clip;
 mod concise;
 mod excerpt;
