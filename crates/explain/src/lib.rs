@@ -5,13 +5,14 @@ mod allocation;
 mod glance;
 mod heap;
 mod method;
+mod silence;
 
 use std::collections::BTreeSet;
 
 use caplint_analysis::{Analysis, Bodies, Body, Session};
 use caplint_flow::Confidence;
 use caplint_lowering::Lowered;
-use caplint_rules::{Checker, Finding, Options, Skipped};
+use caplint_rules::{Options, Skipped};
 use caplint_semantic::{FileId, MemberId, Project};
 use caplint_syntax::outline::{Interest, Member, MemberKind};
 use caplint_syntax::{LineIndex, Span};
@@ -21,6 +22,9 @@ pub use caplint_lowering::Build;
 pub use glance::{Glance, glance};
 pub use heap::{Delegate, Heap, Object};
 pub use method::{Class, Closure, Doubt, Field, Method};
+pub use silence::{Hider, Reason, Silence};
+
+use crate::silence::Hazards;
 
 #[derive(Clone, Copy)]
 pub enum Selection<'a> {
@@ -41,6 +45,7 @@ pub fn explain(
     project: &Project,
     file: FileId,
     options: &Options,
+    hider: Hider,
     selection: Selection,
     build: Build,
 ) -> Explanation {
@@ -53,22 +58,23 @@ pub fn explain(
     let lowering = caplint_lowering::Options { build, legacy_foreach: options.legacy_foreach };
     let mut selected = caplint_lowering::lower(&resolvers, lowering);
     selected.retain(|own| selection.has(project, own.resolver.member.id, &method::spans(own)));
-    let findings = findings(project, file, options, &selected);
+    let hazards = hazards(project, file, options, hider, &selected);
     let method = |lowered: &Lowered| {
         let at = parsed.partition_point(|body| body.member.id < lowered.resolver.member.id);
-        Method::new(lowered, &analyses[at], &lines, &findings)
+        Method::new(lowered, &analyses[at], &lines, &hazards)
     };
     let methods = selected.iter().map(method).collect();
     Explanation { methods, skipped }
 }
 
-/// Those of the members that these methods are made from, in order.
-fn findings(
+/// Those of the members that these methods are made from.
+fn hazards(
     project: &Project,
     file: FileId,
     options: &Options,
+    hider: Hider,
     methods: &[Lowered],
-) -> Vec<Finding> {
+) -> Hazards {
     let members = || methods.iter().map(|method| project.member(method.resolver.member.id));
     // Every `#if` reading of a member has its name in the same place.
     let names: FxHashSet<_> = members().map(|member| member.name).collect();
@@ -79,7 +85,7 @@ fn findings(
             || matches!(member.kind, MemberKind::Field | MemberKind::Property)
                 && initialised.contains(&member.owner)
     };
-    Checker::new(project, options).check_members(file, is_wanted).findings
+    Hazards::find(project, file, options, hider, is_wanted)
 }
 
 impl Selection<'_> {

@@ -11,8 +11,9 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use std::collections::BTreeSet;
 
-use crate::Heap;
 use crate::allocation::{self, Allocations};
+use crate::silence::{Hazards, Silences};
+use crate::{Heap, Silence};
 
 #[derive(Serialize)]
 pub struct Method {
@@ -63,6 +64,8 @@ pub struct Closure {
     pub delegate: String,
     /// Who keeps it, and who runs it.
     pub fate: String,
+    /// Why it has no finding, for each variable that has none.
+    pub not_reported: Vec<Silence>,
     #[serde(skip)]
     pub span: Span,
 }
@@ -113,14 +116,13 @@ pub(crate) fn spans(lowered: &Lowered) -> Vec<Span> {
 }
 
 impl Method {
-    /// `findings` are in the order of the source.
     pub(crate) fn new(
         lowered: &Lowered,
         analysis: &Analysis,
         lines: &LineIndex,
-        findings: &[Finding],
+        hazards: &Hazards,
     ) -> Self {
-        let conversion = &lowered.conversion;
+        let (conversion, findings) = (&lowered.conversion, &hazards.reported);
         let spans = spans(lowered);
         let span = spans.iter().copied().fold(spans[0], Span::cover);
         let line = |offset| lines.position(offset).line;
@@ -130,6 +132,12 @@ impl Method {
             .function_ids()
             .map(|id| closure(lowered, analysis, lines, &named, &allocations, &mut fates, id))
             .collect();
+        let mut silences = Silences::new(analysis, hazards, lines);
+        for (closure, id) in closures.iter_mut().zip(conversion.function_ids()) {
+            closure
+                .not_reported
+                .extend(conversion[id].source.into_iter().flat_map(|own| silences.of(own)));
+        }
         let heap = Heap::new(lowered, analysis, &closures);
         closures.sort_by_key(|closure| closure.span.start);
         let mut doubts: Vec<_> = conversion
@@ -204,6 +212,7 @@ fn closure(
             Some(source) => fates.of(source, &conversion.makers(id)).describe(analysis),
             None => "kept with the rest of its query".to_owned(),
         },
+        not_reported: Vec::new(),
         span: function.span,
     }
 }

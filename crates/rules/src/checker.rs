@@ -10,7 +10,7 @@ use caplint_syntax::outline::{Interest, Member};
 
 use crate::context::Context;
 use crate::rules::unchecked_code::Unchecked;
-use crate::{FileReport, Finding, Rule, razor, rules};
+use crate::{FileReport, Finding, Rule, Weight, razor, rules};
 
 /// The stack that a thread needs to check the deepest code that is accepted.
 pub const STACK_SIZE: usize = 256 << 20;
@@ -22,6 +22,8 @@ pub struct Options {
     pub pedantic: bool,
     /// Also list the hazards that an exemption makes silent.
     pub exempt: bool,
+    /// Also list what is exempt or only possible, without letting that change the other findings.
+    pub explain: bool,
     /// All iterations of a `foreach` share one variable, as before C# 5.
     pub legacy_foreach: bool,
     /// Parse only the members that the skim picks. Turning it off changes nothing but the speed.
@@ -37,6 +39,7 @@ impl Default for Options {
             rules,
             pedantic: false,
             exempt: false,
+            explain: false,
             legacy_foreach: false,
             skim: true,
             table: Table::default(),
@@ -48,6 +51,12 @@ impl Options {
     /// Whether checking the file can involve the other files of its project.
     pub fn needs_project(&self, file: &SourceFile) -> bool {
         file.outline().members.iter().any(|member| self.selects(member))
+    }
+
+    /// Whether a hazard is reported, and not just listed for [`Options::explain`].
+    pub fn reports(&self, weight: Weight, confidence: Confidence) -> bool {
+        (weight != Weight::Exempt || self.exempt)
+            && (confidence > Confidence::Possible || self.pedantic)
     }
 
     fn selects(&self, member: &Member) -> bool {
@@ -77,8 +86,11 @@ impl<'a> Checker<'a> {
 
     pub fn check_members(&self, file: FileId, is_wanted: impl Fn(&Member) -> bool) -> FileReport {
         let project = self.bodies.project;
-        let threshold =
-            if self.options.pedantic { Confidence::Possible } else { Confidence::Untraced };
+        let threshold = if self.options.pedantic || self.options.explain {
+            Confidence::Possible
+        } else {
+            Confidence::Untraced
+        };
         let session = Session::new(&self.bodies, &self.options.table, threshold);
         let mut report = FileReport::default();
         let mut unchecked = Unchecked::in_file(project, file);
@@ -108,6 +120,7 @@ impl<'a> Checker<'a> {
             (
                 finding.primary.span,
                 finding.rule,
+                !self.options.reports(finding.weight, finding.confidence),
                 std::cmp::Reverse((finding.weight, finding.confidence)),
             )
         });

@@ -1,7 +1,6 @@
 //! What the rules share while they check one member.
 
 use caplint_analysis::{Analysis, Change};
-use caplint_flow::Confidence;
 use caplint_semantic::VariableId;
 use caplint_syntax::ast::{ExprId, FunctionId, FunctionKind};
 use rustc_hash::FxHashSet;
@@ -122,12 +121,12 @@ impl<'a> Context<'a> {
 
     /// Whether nothing that a search finds would be shown.
     pub fn rules_out(&self, subject: Subject) -> bool {
-        self.has_reported(subject) || !self.options.exempt && policy::exempts(subject)
+        self.has_reported(subject)
+            || !(self.options.exempt || self.options.explain) && policy::exempts(subject)
     }
 
     pub fn shows(&self, verdict: &Verdict) -> bool {
-        (verdict.weight != Weight::Exempt || self.options.exempt)
-            && (verdict.confidence > Confidence::Possible || self.options.pedantic)
+        self.options.explain || self.options.reports(verdict.weight, verdict.confidence)
     }
 
     /// Adds a finding on the first use of the variable in the closure, if it is one to show.
@@ -136,7 +135,9 @@ impl<'a> Context<'a> {
         if !self.shows(&verdict) {
             return;
         }
-        if verdict.weight != Weight::Exempt {
+        if verdict.weight != Weight::Exempt
+            && self.options.reports(verdict.weight, verdict.confidence)
+        {
             self.reported.insert((rule, closure.function, variable.id));
             if matches!(rule, Rule::LoopCapture | Rule::ModifiedCapture) {
                 self.subjects.push(fix::Subject {

@@ -15,7 +15,10 @@ pub struct Fate {
     pub(crate) is_returned: bool,
     /// The first thing that holds it, other than a variable.
     held: Option<Cause>,
-    run: Option<Site>,
+    pub(crate) run: Option<Site>,
+    /// The first wait that it does not outlast.
+    pub(crate) wait: Option<Site>,
+    pub(crate) release: Option<Site>,
 }
 
 /// Follows the closures of one member, and shares the work between them.
@@ -83,7 +86,9 @@ impl<'a> Fates<'a> {
 }
 
 impl Fate {
-    fn follow(&mut self, life: &Life, shortcuts: Option<&mut Shortcuts>) {
+    pub(crate) fn follow(&mut self, life: &Life, shortcuts: Option<&mut Shortcuts>) {
+        // A wait for a signal ends only the closure that gives it.
+        let shortcuts = shortcuts.filter(|_| !life.is_signalling());
         life.search_by(shortcuts, (), |step, ()| {
             let at_exit =
                 step.escaped().filter(|_| matches!(step.instruction(), Instruction::Exit));
@@ -99,7 +104,10 @@ impl Fate {
                     step.started().into_iter().chain(step.holders().map(|(_, _, cause)| cause));
                 self.held = causes.find(|cause| cause.why.hold != Hold::Passed).cloned();
             }
+            let site_of = |wanted| step.event(|kind| kind == wanted).map(|_| step.site());
             self.run = self.run.or(step.ran().map(|_| step.site()));
+            self.wait = self.wait.or(site_of(EffectKind::Finishes));
+            self.release = self.release.or(site_of(EffectKind::Releases));
             Next::Continue(())
         });
     }

@@ -11,6 +11,7 @@ mod policy;
 mod razor;
 mod rule;
 mod rules;
+mod safety;
 mod wording;
 
 pub use checker::{Checker, Options, STACK_SIZE};
@@ -19,3 +20,4 @@ pub use finding::{Edit, FileReport, Finding, Fix, Label, Skipped, Weight};
 pub use fix::{apply_edits, merge_fixes};
 pub use policy::{EXEMPTIONS, Exemption};
 pub use rule::Rule;
+pub use safety::{Safeties, Safety};

@@ -10,6 +10,7 @@ mod discover;
 mod folders;
 mod generated;
 mod git;
+mod hiding;
 mod live;
 mod metadata;
 mod msbuild;
@@ -26,6 +27,7 @@ mod write;
 
 pub use baseline::Baseline;
 pub use check::{CheckedFile, Diagnostic, Progress, Run};
+pub use hiding::Hiding;
 pub use live::{Inputs, LiveWorkspace};
 pub use problem::{Level, Problem};
 pub use repair::Repair;

@@ -20,7 +20,7 @@ use crate::problem::confine;
 use crate::references::Finder;
 use crate::settings::{FileSettings, Settings};
 use crate::walk::Listing;
-use crate::{Overrides, Problem, Progress, generated, paths, read};
+use crate::{Hiding, Overrides, Problem, Progress, generated, paths, read};
 
 pub struct Workspace {
     pub(crate) overrides: Overrides,
@@ -104,6 +104,7 @@ pub struct Analysis<'a> {
     pub options: &'a Options,
     pub file: FileId,
     pub source: &'a Arc<SourceFile>,
+    pub hiding: &'a Hiding,
 }
 
 /// The files among which callees are looked up.
@@ -191,11 +192,13 @@ impl Workspace {
     ) -> Result<T, Problem> {
         let options = self.settings_of(path)?.options(&self.overrides);
         let source = self.source(path)?;
+        let hiding = Hiding::of(self, path)?;
         let analysis = Analysis {
             project: &context.project,
             options: &options,
             file: context.id(path),
             source: &source,
+            hiding: &hiding,
         };
         self.pool.install(|| confine(path, || work(analysis)))
     }

@@ -96,8 +96,8 @@ fn split(place: &Path) -> (PathBuf, Option<u32>) {
 impl Subject<'_> {
     fn explain(&mut self, selection: Selection) -> anyhow::Result<Explanation> {
         let build = self.build;
-        let work = |Analysis { project, file, options, .. }: Analysis| {
-            explain(project, file, options, selection, build)
+        let work = |Analysis { project, file, options, hiding, .. }: Analysis| {
+            explain(project, file, options, &|found| hiding.reasons(found), selection, build)
         };
         self.workspace.analyse(self.path, work).map_err(terminal::failure)
     }

@@ -6,7 +6,7 @@ use caplint_explain::{Class, Heap, Method};
 use caplint_syntax::LineIndex;
 use maud::{Markup, html};
 
-use super::{Document, allocation, children, declaration, diagram, facts, fix_titles};
+use super::{Document, allocation, children, declaration, diagram, facts, fix_titles, silences};
 use crate::html::{Mark, Role, listing, phrase, write_page};
 use crate::report::count;
 use crate::terminal::{printable, printable_code};
@@ -63,6 +63,14 @@ fn view(method: &Method, text: &str, lines: &LineIndex) -> Markup {
                 @let caption = caption(&method.heap);
                 figcaption { (caption) }
                 (diagram::draw(&method.heap, &caption))
+            }
+        }
+        @if silences(method).next().is_some() {
+            details open {
+                summary { "Not reported" }
+                ul { @for (closure, silence) in silences(method) {
+                    li { "Closure at line " (closure.line) ", column " (closure.column) ", " (phrase(&silence.phrase())) }
+                } }
             }
         }
         details {

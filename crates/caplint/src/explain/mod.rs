@@ -7,7 +7,7 @@ mod text;
 
 use std::io::{self, Write};
 
-use caplint_explain::{Build, Class, Closure, Field, Method};
+use caplint_explain::{Build, Class, Closure, Field, Method, Silence};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -103,6 +103,11 @@ fn facts(closure: &Closure) -> Vec<(&'static str, String)> {
         ("life", closure.fate.clone()),
     ]);
     facts
+}
+
+fn silences(method: &Method) -> impl Iterator<Item = (&Closure, &Silence)> {
+    let closures = method.closures.iter();
+    closures.flat_map(|closure| closure.not_reported.iter().map(move |own| (closure, own)))
 }
 
 fn allocation(class: &Class) -> String {

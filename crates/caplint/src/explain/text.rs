@@ -6,7 +6,7 @@ use caplint_explain::{Class, Method};
 use caplint_syntax::LineIndex;
 use clap::builder::styling::Style;
 
-use super::{Document, allocation, children, declaration, facts, fix_titles};
+use super::{Document, allocation, children, declaration, facts, fix_titles, silences};
 use crate::terminal::{self, printable, printable_code};
 
 pub(super) fn write(document: &Document, out: &mut dyn Write) -> io::Result<()> {
@@ -89,6 +89,16 @@ impl Page<'_> {
         }
         for doubt in &method.doubts {
             self.line("  ", &format!("line {}: {}", doubt.line, doubt.text))?;
+        }
+        let mut silences = silences(method).peekable();
+        if silences.peek().is_some() {
+            self.section("Not reported")?;
+        }
+        for (closure, silence) in silences {
+            self.line(
+                "  ",
+                &format!("closure at {}:{}, {}", closure.line, closure.column, silence.phrase()),
+            )?;
         }
         if !method.findings.is_empty() {
             self.section("Findings")?;

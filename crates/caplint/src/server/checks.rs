@@ -141,8 +141,8 @@ impl Checks {
             return Ok(Value::Null);
         };
         let offset = document.places().offset(position);
-        let look = |Analysis { project, file, options, .. }: Analysis| {
-            glance(project, file, options, offset)
+        let look = |Analysis { project, file, options, hiding, .. }: Analysis| {
+            glance(project, file, options, &|found| hiding.reasons(found), offset)
         };
         let found = self.workspace.analyse(&document.path, look).map_err(terminal::failure)?;
         Ok(found.map_or(Value::Null, |glance| hover::of(document, glance)))

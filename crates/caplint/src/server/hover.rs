@@ -1,4 +1,4 @@
-//! What a closure captures, and when it runs.
+//! What a closure captures, when it runs, and why it is not reported.
 
 use caplint_explain::Glance;
 use serde_json::{Value, json};
@@ -15,7 +15,8 @@ pub(super) fn of(document: &Document, glance: Glance) -> Value {
         [] => "no variable".to_owned(),
         all => all.iter().map(name).collect::<Vec<_>>().join(", "),
     };
-    let text = format!("This closure captures {captures}.\nIt is {}.", glance.fate);
+    let mut text = format!("This closure captures {captures}.\nIt is {}.", glance.fate);
+    text.extend(glance.not_reported.iter().map(|own| format!("\nNot reported: {}.", own.phrase())));
     json!({
         "contents": { "kind": "plaintext", "value": text },
         "range": document.places().range(glance.span),

@@ -256,8 +256,9 @@ fn without_layout(value: &mut Value) {
         Value::Object(fields) => {
             fields.remove("column");
             // How much of a call is quoted depends on its length.
-            if let Some(Value::String(fate)) = fields.get_mut("fate") {
-                *fate = fate.split('`').step_by(2).collect();
+            let key = if fields.contains_key("reason") { "text" } else { "fate" };
+            if let Some(Value::String(phrase)) = fields.get_mut(key) {
+                *phrase = phrase.split('`').step_by(2).collect();
             }
             fields.values_mut().for_each(without_layout);
         }

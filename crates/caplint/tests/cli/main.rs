@@ -2,6 +2,7 @@
 
 mod assemblies;
 mod baseline;
+mod blocks;
 mod ci_formats;
 mod discovery;
 mod encodings;
@@ -10,6 +11,7 @@ mod fix;
 mod git;
 mod input;
 mod messages;
+mod not_reported;
 mod output;
 mod projects;
 mod razor;
@@ -17,5 +19,6 @@ mod sandbox;
 mod scripts;
 mod server;
 mod settings;
+mod suggestions;
 mod suppressions;
 mod unchecked;

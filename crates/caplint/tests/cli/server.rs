@@ -147,6 +147,7 @@ fn a_hover_tells_what_a_closure_captures_and_who_keeps_it() {
     let mut editor = Editor::start(&[]);
     editor.open("A.cs", BUG);
     editor.open("B.razor", page);
+    editor.open("C.cs", &BUG.replace("actions.Add(", "Vendor.Process("));
     let mut hover = |name, line, character| {
         let document = json!({ "uri": editor.uri(name) });
         let place = json!({ "textDocument": document, "position": { "line": line, "character": character } });
@@ -160,6 +161,8 @@ fn a_hover_tells_what_a_closure_captures_and_who_keeps_it() {
          It is kept by `actions.Add`, past the end of the call."
     );
     assert_eq!(hover("A.cs", 9, 14), Value::Null);
+    let text = hover("C.cs", 9, 30)["contents"]["value"].to_string();
+    assert!(text.contains("Not reported: `i`: CAP001 is only possible"), "{text}");
     let text = hover("B.razor", 2, 11)["contents"]["value"].take();
     assert!(
         text.as_str().unwrap().contains("captures `i`") && !text.to_string().contains("__"),

@@ -95,6 +95,7 @@ impl FileSettings {
             pedantic: overrides.pedantic || self.config.pedantic,
             legacy_foreach: overrides.legacy_foreach || self.config.legacy_foreach,
             exempt: overrides.exempt,
+            explain: false,
             skim: !overrides.no_skim,
             table: self.config.summaries.clone(),
         }

@@ -78,6 +78,12 @@ impl<'a> Suppressions<'a> {
 
     /// Takes out the findings that a mark covers in every build that compiles them.
     pub fn silence(&self, findings: &mut Vec<Finding>) {
+        let mut silenced = self.silenced(findings).into_iter();
+        findings.retain(|_| silenced.next() == Some(false));
+    }
+
+    /// For each finding, whether [`silence`](Self::silence) takes it out.
+    pub fn silenced(&self, findings: &[Finding]) -> Vec<bool> {
         let mut left = places(findings);
         let mut silenced = vec![false; findings.len()];
         let (plain, conditional): (Vec<_>, Vec<_>) = (self.marks.iter())
@@ -100,8 +106,7 @@ impl<'a> Suppressions<'a> {
             silenced[index] |=
                 self.builds.always_switch_on(findings[index].primary.span.start, &switches);
         }
-        let mut silenced = silenced.into_iter();
-        findings.retain(|_| silenced.next() == Some(false));
+        silenced
     }
 
     /// `report` still holds the silenced findings. A mark is spared when one of its rules did not run. So is every
