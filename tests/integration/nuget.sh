@@ -63,6 +63,12 @@ expect 0 'warning ROOT1' env -u DOTNET_ROOT "${build[@]}" -p:CaplintPath="$scrat
 "$CAPLINT" check --write-baseline known.json
 expect 0 ' 0 Warning' "${strict[@]}" -p:CaplintArguments="--baseline known.json"
 
+# A suggestion is no warning, and so no error.
+echo 'class P { void M(System.IProgress<int> p) { var n = 0; System.Threading.Tasks.Parallel.For(0, 9, _ => { n++; p.Report(n); }); } }' >P.cs
+expect 0 'info CAP004' "${strict[@]}" -p:NoWarn=CAP001 -tl:off -v:n
+grep -q ' 0 Warning' <<<"$output"
+rm P.cs
+
 mkdir Site
 sed 's/NET.Sdk/NET.Sdk.Razor/; s/>Exe</>Library</; s,<ItemGroup>,&<FrameworkReference Include="Microsoft.AspNetCore.App" />,' App.csproj >Site/Site.csproj
 echo '@for (var i = 0; i < 3; i++) { <CascadingValue Value="1">@i</CascadingValue> }' >Site/List.razor

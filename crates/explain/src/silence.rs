@@ -201,7 +201,7 @@ impl<'a> Silences<'a> {
             Safety::Unraced(change) => (
                 Reason::NoRace,
                 format!(
-                    "only closures change it (line {}), and none is seen to race with another unguarded",
+                    "once the closure is made, only closures change it (line {}), and no race without a lock is seen",
                     line(&change)
                 ),
             ),

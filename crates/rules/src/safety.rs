@@ -13,7 +13,7 @@ use crate::{Fate, Label, wording};
 pub enum Safety {
     /// Nothing overwrites or disposes the variable once the closure is made.
     Unchanged,
-    /// Only closures change it. The label is on one such change.
+    /// From then on, only closures change it. The label is on one such change.
     Unraced(Label),
     /// The closure does not run after this change, for this reason if there is one to point at.
     Finished { change: Label, by: Option<Label> },

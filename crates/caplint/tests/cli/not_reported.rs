@@ -35,7 +35,7 @@ fn each_reason_is_told_with_its_place() {
         ),
         (
             "var n = 0;\nParallel.For(0, 9, _ => { lock (this) n++; }); F(n);",
-            "no-race: only closures change it (line 3)",
+            "no-race: once the closure is made, only closures change it (line 3)",
         ),
         ("LOOP Vendor.Process(() => F(i));", "a method of which nothing is known (line 3)"),
         (
@@ -84,6 +84,19 @@ fn what_is_possible_is_a_finding_if_the_settings_are_pedantic() {
     sandbox.write("caplint.toml", "pedantic = true");
     assert_eq!(reasons(&sandbox), [""; 0]);
     assert!(sandbox.run("explain A.cs").stdout.contains("line 7: CAP001"));
+}
+
+#[test]
+fn the_method_after_the_fix_is_the_one_that_check_makes() {
+    let code = "class C { void M(List<Action> kept) { for (var i = 0; i < 3; i++) {
+        Vendor.Process(() => F(i));
+        kept.Add(() => F(i));
+    } } }";
+    let sandbox = Sandbox::with(&[("A.cs", code)]);
+    let method = || sandbox.run("explain A.cs --format json").json()["methods"][0].take();
+    let promised = method()["after_fix"]["code"].take();
+    sandbox.run("check --fix").assert(0, "");
+    assert_eq!(method()["code"], promised);
 }
 
 /// Asserts that `explain` has the findings of `check`, and counts them.
