@@ -3,6 +3,8 @@
 //! A thousand closures that are added to one list are in the same state from there on. The first
 //! to cross the rest of the loop notes where something next happens, and the others jump there.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -52,18 +54,18 @@ impl<'a> Shortcuts<'a> {
                     let is_stop = stops.len() > MAX_STOPS;
                     known.insert(id, if is_stop { smallvec![id] } else { stops.clone() });
                 }
-            } else if known.contains_key(&id) {
-                continue;
-            } else if let Some(&place) = places.get(&id) {
-                starts.truncate(starts.partition_point(|&start| start <= place));
-            } else if (self.watched)(id) || is_eventful(life, id, state, &own) {
-                known.insert(id, smallvec![id]);
-            } else {
-                places.insert(id, open.len());
-                starts.push(open.len());
-                open.push(id);
-                pending.push((id, true));
-                pending.extend(life.graph[id].successors.iter().map(|&next| (next, false)));
+            } else if let Entry::Vacant(entry) = known.entry(id) {
+                if let Some(&place) = places.get(&id) {
+                    starts.truncate(starts.partition_point(|&start| start <= place));
+                } else if (self.watched)(id) || is_eventful(life, id, state, &own) {
+                    entry.insert(smallvec![id]);
+                } else {
+                    places.insert(id, open.len());
+                    starts.push(open.len());
+                    open.push(id);
+                    pending.push((id, true));
+                    pending.extend(life.graph[id].successors.iter().map(|&next| (next, false)));
+                }
             }
         }
         known[&first].clone()
