@@ -240,4 +240,12 @@ impl Library for Session<'_> {
     fn has_common_method(&self, name: &str) -> bool {
         Table::bundled().of_any_type(name).is_some()
     }
+
+    fn is_collection(&self, ty: &str) -> bool {
+        Table::bundled().of_type(ty, "new") == Some(Behaviour::StoresAll)
+    }
+
+    fn is_unsynchronised(&self, ty: &str) -> bool {
+        Table::bundled().is(ty, Trait::Unsynchronised)
+    }
 }

@@ -175,7 +175,7 @@ impl Assembly {
     }
 
     /// For a nested type, that of the outermost one.
-    pub(crate) fn namespace(&self, token: Token) -> &str {
+    pub fn namespace(&self, token: Token) -> &str {
         self.name_part(self.nesting(token).last().unwrap_or(token), 1)
     }
 
@@ -204,7 +204,7 @@ impl Assembly {
     }
 
     /// The name in C# of a type in a signature, without its namespace or its arguments.
-    pub(crate) fn short_name(&self, ty: &Type) -> &str {
+    pub fn short_name(&self, ty: &Type) -> &str {
         match ty.referent() {
             Type::Primitive(name) => name,
             Type::Array(..) => "Array",

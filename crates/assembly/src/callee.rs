@@ -3,15 +3,25 @@
 use caplint_flow::*;
 use compact_str::format_compact;
 
-use crate::overloads::Overload;
 use crate::read::{Action, Op};
 use crate::references::is_described;
 use crate::summaries::{Summaries, table_entry};
 use crate::survey::derive;
-use crate::{Instance, Knowledge, Lookup, MethodDef, TypeDef};
+use crate::{Knowledge, MethodDef, References, TypeDef};
+
+/// A method, and how the arguments of a call reach it.
+pub struct Overload<'a> {
+    pub method: MethodDef<'a>,
+    /// The receiver is passed as the first argument.
+    pub as_extension: bool,
+    /// For each written argument, the index of its parameter.
+    pub parameters: Vec<usize>,
+    /// The index of a `params` parameter.
+    pub rest: Option<usize>,
+}
 
 pub struct Callee<'a> {
-    lookup: &'a Lookup<'a>,
+    references: &'a References,
     /// At least one. They suit the arguments equally well.
     overloads: Vec<Overload<'a>>,
     /// The type of the receiver.
@@ -21,15 +31,13 @@ pub struct Callee<'a> {
 }
 
 impl<'a> Callee<'a> {
-    pub(crate) fn best(
-        lookup: &'a Lookup<'a>,
-        mut overloads: Vec<Overload<'a>>,
+    pub fn new(
+        references: &'a References,
+        overloads: Vec<Overload<'a>>,
         near: Option<TypeDef<'a>>,
         is_sure: bool,
-    ) -> Option<Self> {
-        let best = overloads.iter().map(|overload| overload.score).max()?;
-        overloads.retain(|overload| overload.score == best);
-        Some(Self { lookup, overloads, near, is_sure })
+    ) -> Self {
+        Self { references, overloads, near, is_sure }
     }
 
     /// Whether it is in a library that the bundled table describes.
@@ -37,32 +45,9 @@ impl<'a> Callee<'a> {
         is_described(self.overloads[0].method.owner().namespace())
     }
 
-    /// `written` are the call's type arguments.
-    pub fn result_type(&self, written: &[Option<Instance<'a>>]) -> Option<Instance<'a>> {
-        let Overload { method, signature, owner, .. } = &self.overloads[0];
-        self.lookup
-            .instance(method.assembly, &signature.result, (owner, written), 3)
-            .filter(|_| self.is_sure)
-    }
-
-    /// The type of a parameter of the lambda that is the argument at `position`.
-    pub fn lambda_parameter(&self, position: usize, index: usize) -> Option<Instance<'a>> {
-        let Overload { method, signature, owner, parameters, .. } = &self.overloads[0];
-        let delegate = &signature.parameters[*parameters.get(position)?];
-        let mut delegate =
-            self.lookup.written(method.assembly, delegate, owner).filter(|_| self.is_sure)?;
-        match delegate.definition {
-            Some(ty) => {
-                let invoke = ty.method("Invoke")?.signature()?;
-                self.lookup.written(ty.assembly, invoke.parameters.get(index)?, &delegate)
-            }
-            None => delegate.arguments.get_mut(index)?.take(),
-        }
-    }
-
     /// Whether it returns an object that nothing else refers to.
     pub fn returns_fresh(&self) -> bool {
-        let summaries = Summaries::new(self.lookup.references, Knowledge::TableAndIl);
+        let summaries = Summaries::new(self.references, Knowledge::TableAndIl);
         !self.is_described()
             && self.overloads.iter().all(|overload| summaries.returns_fresh(overload.method))
     }
@@ -110,8 +95,7 @@ impl<'a> Callee<'a> {
             return Some(behaviour.effects(role, shape, &|_| None));
         }
         let index = overload.parameters[position as usize];
-        let (behaviour, why) =
-            derive(self.lookup.references, Knowledge::TableAndIl, method, index)?;
+        let (behaviour, why) = derive(self.references, Knowledge::TableAndIl, method, index)?;
         let mut effects = behaviour.effects(role, shape, &|_| None);
         for effect in &mut effects {
             effect.why.trail.clone_from(&why.trail);
@@ -138,7 +122,7 @@ impl<'a> Callee<'a> {
         if !method.is_overridable() && !method.lowered()?.returns {
             return None;
         }
-        let summaries = Summaries::new(self.lookup.references, Knowledge::TableAndIl);
+        let summaries = Summaries::new(self.references, Knowledge::TableAndIl);
         let mut effects =
             summaries.of_call(method, self.near.or(Some(method.owner())), slot, shape)?;
         for effect in &mut effects {
@@ -152,7 +136,7 @@ impl<'a> Callee<'a> {
     /// gave the object to an unknown callee, IL would look for the closure in vain.
     fn has_place_for(&self, overload: &Overload<'a>, shape: Shape) -> bool {
         let Some(Layer::Field(field)) = shape.outer() else { return false };
-        let classes = self.lookup.references.classes(self.near.unwrap_or(overload.method.owner()));
+        let classes = self.references.classes(self.near.unwrap_or(overload.method.owner()));
         classes
             .flat_map(TypeDef::fields)
             .any(|(_, own)| field.matches(crate::generated::field_name(own.name)))

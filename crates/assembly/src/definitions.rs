@@ -34,7 +34,7 @@ definition!(TypeDef);
 definition!(MethodDef);
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Parameter<'a> {
+pub struct Parameter<'a> {
     pub name: &'a str,
     pub is_optional: bool,
     pub token: Token,
@@ -64,7 +64,7 @@ impl<'a> TypeDef<'a> {
         self.assembly.nesting(self.token).filter_map(|token| self.assembly.own_type(token))
     }
 
-    pub(crate) fn enclosing(self) -> Option<Self> {
+    pub fn enclosing(self) -> Option<Self> {
         self.nesting().nth(1)
     }
 
@@ -77,7 +77,7 @@ impl<'a> TypeDef<'a> {
         self.flags() & 0x187 == 0x181
     }
 
-    pub(crate) fn is_interface(self) -> bool {
+    pub fn is_interface(self) -> bool {
         self.flags() & 0x20 != 0
     }
 
@@ -98,7 +98,7 @@ impl<'a> TypeDef<'a> {
     }
 
     /// The base class, then the interfaces.
-    pub(crate) fn bases(self) -> impl Iterator<Item = Type> {
+    pub fn bases(self) -> impl Iterator<Item = Type> {
         let metadata = &self.assembly.metadata;
         let interfaces = metadata.referring(Table::InterfaceImpl, 0, self.token);
         let interfaces = interfaces.filter_map(|row| self.assembly.type_of(metadata.link(row, 1)));
@@ -112,6 +112,23 @@ impl<'a> TypeDef<'a> {
 
     pub(crate) fn method(self, name: &str) -> Option<MethodDef<'a>> {
         self.methods().find(|method| method.name() == name)
+    }
+
+    pub fn visible_methods(self, name: &str) -> impl Iterator<Item = MethodDef<'a>> {
+        self.methods().filter(move |method| method.name() == name && method.is_visible())
+    }
+
+    /// What a delegate type takes and gives; `None` for any other type.
+    pub fn invocation(self) -> Option<Signature> {
+        self.is_delegate().then(|| self.method("Invoke"))??.signature()
+    }
+
+    /// The type of one of its own properties or fields.
+    pub fn member_type(self, name: &str) -> Option<Type> {
+        match self.methods().find(|method| method.name().strip_prefix("get_") == Some(name)) {
+            Some(getter) => Some(getter.signature()?.result),
+            None => Type::of_field(self.fields().find(|(_, f)| f.name == name)?.1.signature).ok(),
+        }
     }
 
     pub(crate) fn fields(self) -> impl Iterator<Item = (Token, Member<'a>)> {
@@ -161,17 +178,17 @@ impl<'a> MethodDef<'a> {
         self.name() == ".ctor"
     }
 
-    pub(crate) fn is_extension(self) -> bool {
+    pub fn is_extension(self) -> bool {
         self.is_static() && self.assembly.has_attribute(self.token, "ExtensionAttribute")
     }
 
-    pub(crate) fn signature(self) -> Option<Signature> {
+    pub fn signature(self) -> Option<Signature> {
         let metadata = &self.assembly.metadata;
         metadata.note(Signature::parse(metadata.blob(self.token, 4)))
     }
 
     /// What is known of each of its `count` parameters besides the type.
-    pub(crate) fn parameters(self, count: usize) -> Vec<Parameter<'a>> {
+    pub fn parameters(self, count: usize) -> Vec<Parameter<'a>> {
         let metadata = &self.assembly.metadata;
         let mut parameters = vec![Parameter::default(); count];
         for token in metadata.list(self.token, 5).take(count + 1) {
@@ -184,6 +201,11 @@ impl<'a> MethodDef<'a> {
             }
         }
         parameters
+    }
+
+    pub fn is_params(self, parameter: Parameter) -> bool {
+        let marks = ["ParamArrayAttribute", "ParamCollectionAttribute"];
+        marks.iter().any(|mark| self.assembly.has_attribute(parameter.token, mark))
     }
 
     /// `None` if it is abstract, or written in native code or by the runtime.

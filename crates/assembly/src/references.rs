@@ -111,7 +111,7 @@ impl Entry {
 
 /// Whether a namespace, or an assembly's name, belongs to a library that the bundled table describes.
 /// There the table is more exact than IL can be; in any other, a name that it has is a coincidence.
-pub(crate) fn is_described(name: &str) -> bool {
+pub fn is_described(name: &str) -> bool {
     #[rustfmt::skip]
     const ROOTS: [&str; 24] = [
         "System", "Microsoft", "mscorlib", "netstandard", "Windows", "Unity", "UnityEngine",
@@ -151,12 +151,17 @@ impl References {
         self.shelves(with_framework).flat_map(|shelf| shelf.0.iter().map(Arc::as_ref))
     }
 
+    /// For each file in order, its assembly if that has been opened.
+    pub(crate) fn open_files(&self) -> impl Iterator<Item = Option<&Assembly>> {
+        self.entries(true).map(|entry| entry.opened.get()?.assembly.as_ref().ok())
+    }
+
     pub fn assemblies(&self) -> impl Iterator<Item = &Assembly> {
         self.searched(true)
     }
 
     /// Without `described`, the libraries that the bundled table describes are not even opened.
-    pub(crate) fn searched(&self, described: bool) -> impl Iterator<Item = &Assembly> {
+    pub fn searched(&self, described: bool) -> impl Iterator<Item = &Assembly> {
         let entries =
             self.entries(described).filter(move |entry| described || !is_described(&entry.name));
         entries.filter_map(Entry::assembly)
@@ -168,11 +173,7 @@ impl References {
     }
 
     /// The definition of a row of `TypeDef` or `TypeRef`, through any type forwarders.
-    pub(crate) fn resolve_type<'a>(
-        &'a self,
-        from: &'a Assembly,
-        token: Token,
-    ) -> Option<TypeDef<'a>> {
+    pub fn resolve_type<'a>(&'a self, from: &'a Assembly, token: Token) -> Option<TypeDef<'a>> {
         if token.table() != Table::TypeRef {
             return from.own_type(token);
         }

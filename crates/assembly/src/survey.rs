@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use caplint_flow::*;
 
 use crate::callee::holds;
+use crate::read::Type;
 use crate::summaries::{Summaries, returns_sequence, table_entry};
 use crate::{Assembly, Knowledge, MethodDef, References};
 
@@ -47,7 +48,7 @@ pub fn survey<'a>(
             for (index, parameter) in
                 parameters.iter().enumerate().skip(usize::from(this.is_some()))
             {
-                if references.invocation(assembly, parameter).is_none()
+                if delegate_result(references, assembly, parameter).is_none()
                     && assembly.short_name(parameter) != "Delegate"
                 {
                     continue;
@@ -119,14 +120,30 @@ pub(crate) fn derive<'a>(
         // What is let go of on one path may well be kept on another.
         return None;
     } else {
-        let given = references.invocation(method.assembly, signature.parameters.get(index)?);
+        let given = delegate_result(references, method.assembly, signature.parameters.get(index)?);
         // Whoever is given an async function and returns no task has waited for it, or should have.
-        let waits =
-            given.is_some_and(|given| given.result.ends_with("Task")) && !result.ends_with("Task");
+        let waits = given.is_some_and(|given| given.ends_with("Task")) && !result.ends_with("Task");
         (
             if waits { Behaviour::Waits } else { Behaviour::Runs },
             sure(&|kind| matches!(kind, EffectKind::Runs(_)))?,
         )
     };
     Some((behaviour, effect.why.clone()))
+}
+
+/// The name of the type that a delegate type gives; `None` if it is no delegate, or is not found.
+fn delegate_result<'a>(
+    references: &'a References,
+    assembly: &'a Assembly,
+    ty: &Type,
+) -> Option<&'a str> {
+    match (assembly.short_name(ty), ty.arguments()) {
+        ("Expression", [inner]) => delegate_result(references, assembly, inner),
+        ("Action", _) => Some("void"),
+        ("Func", [.., last]) => Some(assembly.short_name(last)),
+        _ => {
+            let definition = references.resolve_type(assembly, ty.token()?)?;
+            Some(definition.assembly.short_name(&definition.invocation()?.result))
+        }
+    }
 }

@@ -124,6 +124,9 @@ const CHECKED: &[Input] = &[
     ("findings in a file", 2000, methods),
     ("extension methods in a file", 300, |n| vec![repeat(n, extension)]),
     ("extension methods in a project", 300, |n| (0..n).map(extension).collect()),
+    ("extension methods of library types", 300, |n| {
+        vec![repeat(n, |k| extension(k).replacen("class T", "class C", 1))]
+    }),
     ("`Compile Remove` items", 500, |n| {
         let items = repeat(n, |k| format!("<Compile Remove=\"F{}.cs\" />", 2 * k + 1));
         let project = format!(

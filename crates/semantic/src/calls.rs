@@ -7,7 +7,7 @@ use caplint_syntax::ast::*;
 use caplint_syntax::outline::{MemberKind, TypeKind, UsingKind};
 
 use crate::index::Methods;
-use crate::{Binding, MemberId, Resolver, Ty, library_types};
+use crate::{Binding, MemberId, Resolver, Ty};
 
 /// With an unknown receiver, a name that more methods share than this says nothing.
 const MAX_NAMESAKES: usize = 48;
@@ -68,7 +68,7 @@ impl Receiver {
 impl Resolver<'_> {
     /// Resolves an [`Expr::Call`] or an [`Expr::New`].
     pub fn call(&self, id: ExprId) -> Rc<Call> {
-        if let Some(known) = self.calls.borrow().get(&id) {
+        if let Some(known) = self.answers.calls.borrow().get(&id) {
             return known.clone();
         }
         let tree = &self.member.tree;
@@ -87,7 +87,7 @@ impl Resolver<'_> {
             call.constants = arguments.iter().enumerate().filter_map(constant).collect();
         }
         let call = Rc::new(call);
-        self.calls.borrow_mut().insert(id, call.clone());
+        self.answers.calls.borrow_mut().insert(id, call.clone());
         call
     }
 
@@ -293,29 +293,18 @@ impl Resolver<'_> {
         };
         match &call.callee {
             Callee::Method(method) => result(method),
-            Callee::Namesakes(methods) => result(&methods[0]).filter(|_| methods.len() == 1),
+            Callee::Namesakes(methods) => (self.compiled_call_type(id, None))
+                .or_else(|| result(&methods[0]).filter(|_| methods.len() == 1)),
             Callee::LocalFunction(function) => self.written(tree[*function].return_type.as_ref()),
             Callee::Delegate => self.delegate(&self.type_of(callee)?)?.1,
-            Callee::Library => {
+            Callee::Library => self.compiled_call_type(id, None).or_else(|| {
                 let receiver = call.receiver.ty();
-                let first = self.type_arguments(callee).first();
-                match call.name.as_str() {
-                    "Invoke" => self.delegate(receiver?)?.1,
-                    "OfType" | "Cast" => {
-                        Some(Ty::library("IEnumerable", vec![self.written(first)]))
-                    }
-                    // `GetComponent<Button>()`, `GetRequiredService<Store>()`
-                    "AddComponent" | "GetComponent" | "GetService" | "GetRequiredService"
-                    | "Resolve" | "GetNode" | "CreateInstance" | "Instantiate" => {
-                        self.written(first)
-                    }
-                    name => library_types::result(
-                        receiver,
-                        receiver.and_then(|ty| self.element(ty)),
-                        name,
-                    ),
+                if call.name == "Invoke" {
+                    return self.delegate(receiver?)?.1;
                 }
-            }
+                let written = self.written(self.type_arguments(callee).first());
+                self.listed_result(receiver, &call.name, written.as_ref())
+            }),
         }
     }
 
@@ -329,11 +318,17 @@ impl Resolver<'_> {
     /// The type of a lambda's parameter, from the place where the lambda is passed.
     pub(crate) fn lambda_parameter(&self, lambda: ExprId, index: usize) -> Option<Ty> {
         let parent = self.member.bindings.parent(lambda)?;
+        let parameter_of = |ty: &Ty| self.delegate(ty)?.0.get(index)?.clone();
         let expected = match &self.member.tree[parent].kind {
             Expr::Assign { target, .. } => self.type_of(*target)?,
             Expr::Call { arguments, .. } | Expr::New { arguments, .. } => {
                 let call = self.call(parent);
+                let position = arguments.iter().position(|argument| argument.value == lambda);
                 let Callee::Method(method) = &call.callee else {
+                    let compiled = position.and_then(|_| self.compiled_call_type(parent, position));
+                    if let Some(ty) = compiled.and_then(|ty| parameter_of(&ty)) {
+                        return Some(ty);
+                    }
                     // `items.ForEach(item => …)` and `Parallel.ForEach(items, item => …)`
                     let sequence = match &call.receiver {
                         Receiver::Static(_) => self.type_of(arguments.first()?.value),
@@ -341,13 +336,12 @@ impl Resolver<'_> {
                     };
                     return self.element(&sequence.filter(|_| index == 0)?);
                 };
-                let position = arguments.iter().position(|argument| argument.value == lambda)?;
                 let parameter =
-                    &self.project.signature(method.member).parameters[method.parameters[position]];
+                    &self.project.signature(method.member).parameters[method.parameters[position?]];
                 self.resolve(&parameter.ty, &self.scope_of_call(parent, method))?
             }
             _ => return None,
         };
-        self.delegate(&expected)?.0.get(index).cloned().flatten()
+        parameter_of(&expected)
     }
 }

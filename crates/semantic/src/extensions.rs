@@ -1,36 +1,33 @@
 //! Finds the extension method that a call runs.
 //!
-//! Generated code can have thousands of one name, and as many calls. Those are filed under what
-//! can tell them apart, and a call tries the nearest few under each heading that suits it.
+//! Generated code can have thousands of one name, and as many calls. Those are filed under the
+//! types of their parameters, and a call skips only the ones that an argument's type rules out.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
 use caplint_syntax::Name;
 use caplint_syntax::ast::{Argument, ExprId};
-use caplint_syntax::outline::{Member, UsingKind};
+use caplint_syntax::outline::{Member, TypeKind};
 use rustc_hash::FxHashMap;
 
 use crate::index::{Index, Methods};
-use crate::{FileId, MemberId, Method, Project, Resolver};
+use crate::{MemberId, Method, Resolver, Ty};
 
 /// Up to so many methods of one name are all tried.
-const MAX_UNFILED: usize = 256;
-/// So many are tried under one heading.
-const MAX_TRIED: usize = 48;
+const MAX_UNFILED: usize = 64;
 
 #[derive(PartialEq, Eq, Hash)]
 enum Heading {
-    /// The number of its parameters.
-    Arity(usize),
-    /// The type of one of its parameters.
-    Takes(Name),
-    /// It extends a type parameter.
-    Generic,
-    /// The last word of its namespace.
-    Namespace(Name),
+    /// The parameter at this position has a type of this name.
+    Takes(usize, Name),
+    /// It has a library's type, from which other types may derive unseen.
+    Library(usize),
+    /// It may take any type: it is `object`, a type parameter or a struct with conversions.
+    Any(usize),
+    /// It has a `params` parameter, so positions tell nothing.
+    Variadic,
 }
 
-/// The methods under each heading, in order.
 type Filed = FxHashMap<Heading, Vec<MemberId>>;
 
 /// The names that have been filed so far, for one state of a project.
@@ -44,19 +41,44 @@ impl Resolver<'_> {
         name: &str,
         arguments: &[Argument],
     ) -> Option<Method> {
-        let project = self.project;
-        let scope = self.scope();
+        let best = |tried| self.best_extension(tried, receiver, name, arguments);
+        let all = || self.project.methods_named(name, Methods::Extension).collect();
+        let Some(filed) = self.filed(name) else { return best(all()) };
+        let under = |heading| filed.get(&heading).map_or(&[][..], Vec::as_slice);
+        let positional = arguments.iter().take_while(|argument| argument.name.is_none());
+        let values = [receiver].into_iter().chain(positional.map(|argument| argument.value));
+        let left = values.enumerate().filter_map(|(position, value)| {
+            let bases = self.hierarchy(&self.type_of(value).filter(|ty| self.tells(position, ty))?);
+            let named = bases.iter().map(|ty| Heading::Takes(position, ty.name.clone()));
+            let open = [Heading::Library(position), Heading::Any(position), Heading::Variadic];
+            Some(named.chain(open).map(under).collect::<Vec<_>>())
+        });
+        let count = |lists: &[&[MemberId]]| lists.iter().map(|list| list.len()).sum::<usize>();
+        let Some(fewest) = left.min_by_key(|lists| count(lists)) else { return best(all()) };
+        // A library's type may derive from any other, but a method for a base type is never better
+        // than one that fits and extends the receiver's own.
+        let own = self.type_of(receiver).map_or(&[][..], |ty| under(Heading::Takes(0, ty.name)));
+        let rivals = [own, under(Heading::Any(0)), under(Heading::Variadic)];
+        let first = (count(&rivals) < count(&fewest)).then(|| best(rivals.concat())).flatten();
+        first.filter(|method| own.contains(&method.member)).or_else(|| best(fewest.concat()))
+    }
+
+    fn best_extension(
+        &self,
+        tried: Vec<MemberId>,
+        receiver: ExprId,
+        name: &str,
+        arguments: &[Argument],
+    ) -> Option<Method> {
+        let (project, scope) = (self.project, self.scope());
         let is_common = self.library.has_common_method(name);
-        let mut candidates: Vec<_> = (self
-            .extensions_to_try(receiver, name, arguments)
-            .into_iter())
-        .filter_map(|id| {
+        let ranked = |id: MemberId| {
             let namespace = &project.declaration(project.owner(id)?).namespace;
             let rank =
                 self.namespace_rank(namespace, &scope).or((!is_common).then_some(usize::MAX))?;
             Some((rank, id.file.0.abs_diff(scope.file.0), id))
-        })
-        .collect();
+        };
+        let mut candidates: Vec<_> = tried.into_iter().filter_map(ranked).collect();
         candidates.sort_unstable();
         candidates.dedup();
         // A polyfill or an overload of `Where` must not stand in for the library's own.
@@ -64,68 +86,43 @@ impl Resolver<'_> {
         self.best(candidates.into_iter().map(|(_, _, id)| (id, None)), Some(receiver), arguments)
     }
 
-    fn extensions_to_try(
-        &self,
-        receiver: ExprId,
-        name: &str,
-        arguments: &[Argument],
-    ) -> Vec<MemberId> {
-        let (project, id) = (self.project, self.member.id);
+    /// `None` if the methods of this name are few.
+    fn filed(&self, name: &str) -> Option<Arc<Filed>> {
+        let project = self.project;
         let all = project.entries(Index::Methods(Methods::Extension), Member::hash_of(name));
-        if all.len() <= MAX_UNFILED {
-            return project.methods_named(name, Methods::Extension).collect();
+        (all.len() > MAX_UNFILED).then(|| {
+            let mut known = project.extensions.0.lock().unwrap_or_else(PoisonError::into_inner);
+            known.entry(name.into()).or_insert_with(|| self.file(name).into()).clone()
+        })
+    }
+
+    /// Whether an argument of this type suits none of the project's types but its own bases.
+    /// A conversion that the project defines never applies to the receiver.
+    fn tells(&self, position: usize, ty: &Ty) -> bool {
+        position == 0 || self.kind(ty).is_some_and(|kind| kind != TypeKind::Struct)
+    }
+
+    fn file(&self, name: &str) -> Filed {
+        let mut filed = Filed::default();
+        for id in self.project.methods_named(name, Methods::Extension) {
+            let parameters = &self.project.signature(id).parameters;
+            if parameters.last().is_some_and(|last| last.is_params) {
+                filed.entry(Heading::Variadic).or_default().push(id);
+                continue;
+            }
+            let scope = self.scope_of_member(id, None);
+            for (position, parameter) in parameters.iter().enumerate() {
+                let mut add = |heading| filed.entry(heading).or_default().push(id);
+                match self.resolve(&parameter.ty, &scope) {
+                    Some(ty) if ty.declaration.is_none() => {
+                        add(Heading::Library(position));
+                        add(Heading::Takes(position, ty.name));
+                    }
+                    Some(ty) if self.tells(position, &ty) => add(Heading::Takes(position, ty.name)),
+                    _ => add(Heading::Any(position)),
+                }
+            }
         }
-        let mut headings = vec![Heading::Arity(arguments.len() + 1), Heading::Generic];
-        let values = arguments.iter().map(|argument| argument.value).chain([receiver]);
-        for ty in values.filter_map(|value| self.type_of(value)) {
-            headings.extend(self.hierarchy(&ty).iter().map(|ty| Heading::Takes(ty.name.clone())));
-        }
-        let own = project.owner(id).map_or("", |owner| &project.declaration(owner).namespace);
-        let imported = project.usings(id.file).filter_map(|using| match &using.kind {
-            UsingKind::Namespace(name) => Some(last_word(name)),
-            _ => None,
-        });
-        let in_view = own.split('.').chain([""]).chain(imported);
-        headings.extend(in_view.map(|word| Heading::Namespace(word.into())));
-        let filed = project.extensions.filed(project, name);
-        let lists = headings.iter().filter_map(|heading| filed.get(heading));
-        lists.flat_map(|list| nearest(list, id.file)).copied().collect()
+        filed
     }
-}
-
-impl Extensions {
-    fn filed(&self, project: &Project, name: &str) -> Arc<Filed> {
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        known.entry(name.into()).or_insert_with(|| file(project, name).into()).clone()
-    }
-}
-
-fn file(project: &Project, name: &str) -> Filed {
-    let mut filed = Filed::default();
-    for id in project.methods_named(name, Methods::Extension) {
-        let (signature, owner) = (project.signature(id), project.owner(id));
-        let namespace = owner.map_or("", |owner| &project.declaration(owner).namespace);
-        let types = signature.parameters.iter().map(|parameter| &parameter.ty.name);
-        let is_generic =
-            types.clone().next().is_some_and(|ty| signature.type_parameters.contains(ty));
-        let headings = types
-            .map(|ty| Heading::Takes(ty.clone()))
-            .chain(is_generic.then_some(Heading::Generic))
-            .chain([
-                Heading::Arity(signature.parameters.len()),
-                Heading::Namespace(last_word(namespace).into()),
-            ]);
-        headings.for_each(|heading| filed.entry(heading).or_default().push(id));
-    }
-    filed
-}
-
-fn last_word(namespace: &str) -> &str {
-    namespace.rsplit('.').next().unwrap_or(namespace)
-}
-
-fn nearest(list: &[MemberId], file: FileId) -> &[MemberId] {
-    let middle = list.partition_point(|id| id.file < file);
-    let end = list.len().min(middle.saturating_sub(MAX_TRIED / 2) + MAX_TRIED);
-    &list[end.saturating_sub(MAX_TRIED)..end]
 }

@@ -1,13 +1,15 @@
-//! The types of a member's expressions, worked out on demand and as far as the source tells.
+//! The types of a member's expressions, worked out on demand from the source, from the table of
+//! library types and, for a resolver with assemblies, from metadata.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use caplint_syntax::ast::*;
-use caplint_syntax::outline::{MemberKind, TypeKind};
+use caplint_syntax::outline::MemberKind;
 use caplint_syntax::{ParseError, TypeRef};
 use rustc_hash::FxHashMap;
 
+use crate::metadata::Assemblies;
 use crate::types::TypeScope;
 use crate::{Bindings, Call, MemberId, Project, Ty, TypeCache, VariableId, VariableKind};
 
@@ -17,6 +19,9 @@ pub trait Library {
     fn has_method(&self, ty: &str, name: &str) -> bool;
     /// Whether a call of this name on a value of unknown type is most likely the library's.
     fn has_common_method(&self, name: &str) -> bool;
+    fn is_collection(&self, ty: &str) -> bool;
+    /// Whether it is a collection that is not safe to change from several threads.
+    fn is_unsynchronised(&self, ty: &str) -> bool;
 }
 
 /// A member, parsed and bound.
@@ -47,8 +52,18 @@ pub struct Resolver<'a> {
     pub member: &'a BoundMember,
     pub library: &'a dyn Library,
     pub cache: &'a TypeCache,
+    pub(crate) assemblies: Option<&'a Assemblies>,
+    pub(crate) answers: Rc<Answers>,
+    /// What [`Self::with_assemblies`] reads, without and with the described libraries.
+    pub(crate) views: [OnceCell<Option<Box<Assemblies>>>; 2],
+}
+
+#[derive(Default)]
+pub(crate) struct Answers {
     types: RefCell<FxHashMap<ExprId, Option<Ty>>>,
-    pub(crate) calls: RefCell<FxHashMap<ExprId, Rc<Call>>>,
+    pub calls: RefCell<FxHashMap<ExprId, Rc<Call>>>,
+    /// They hold only if a lambda goes to the overload that is being tried.
+    is_trial: bool,
 }
 
 impl<'a> Resolver<'a> {
@@ -63,8 +78,9 @@ impl<'a> Resolver<'a> {
             member,
             library,
             cache,
-            types: RefCell::default(),
-            calls: RefCell::default(),
+            assemblies: None,
+            answers: Rc::default(),
+            views: Default::default(),
         }
     }
 
@@ -87,20 +103,39 @@ impl<'a> Resolver<'a> {
             .iter()
             .find(|&ty| {
                 (&ty.name, ty.arguments.len()) != (&this.name, this.arguments.len())
-                    && self.kind(ty) != Some(TypeKind::Interface)
+                    && !self.is_interface(ty)
             })
             .cloned()
     }
 
     pub fn type_of(&self, id: ExprId) -> Option<Ty> {
-        if let Some(known) = self.types.borrow().get(&id) {
+        if let Some(known) = self.answers.types.borrow().get(&id) {
             return known.clone();
         }
         // Broken code can define a variable by itself: `var x = x.Next;`
-        self.types.borrow_mut().insert(id, None);
+        self.answers.types.borrow_mut().insert(id, None);
         let ty = self.infer(id);
-        self.types.borrow_mut().insert(id, ty.clone());
+        self.answers.types.borrow_mut().insert(id, ty.clone());
         ty
+    }
+
+    /// The type of an expression in a function, if that has parameters of these types. A trial
+    /// starts no other, which keeps nested lambdas from taking exponential time.
+    pub(crate) fn type_given(
+        &self,
+        id: ExprId,
+        function: &Function,
+        parameters: &[Option<Ty>],
+    ) -> Option<Ty> {
+        if self.answers.is_trial {
+            return None;
+        }
+        let declarations = function.parameters.iter().map(|parameter| parameter.declaration);
+        let is_implicit = |id: ExprId| matches!(self.member.tree[id].kind, Expr::Declare(_, None));
+        let given = declarations.zip(parameters.iter().cloned()).filter(|pair| is_implicit(pair.0));
+        let types = RefCell::new(FxHashMap::from_iter(given));
+        let answers = Rc::new(Answers { types, is_trial: true, ..Answers::default() });
+        Resolver { answers, views: Default::default(), ..*self }.type_of(id)
     }
 
     pub fn type_of_variable(&self, variable: VariableId) -> Option<Ty> {
@@ -114,10 +149,10 @@ impl<'a> Resolver<'a> {
             Expr::Declare(_, None) => self.inferred_variable(self.member.bindings.variable(id)?),
             Expr::Name(name, _) => match self.member.bindings.variable(id) {
                 Some(variable) => self.type_of_variable(variable),
-                None => {
-                    let (member, owner) = self.named_member(name)?;
-                    self.type_of_member(member, &owner, name)
-                }
+                None => match self.named_member(name) {
+                    Some((member, owner)) => self.type_of_member(member, &owner, name),
+                    None => self.compiled_member_type(&self.this_type()?, name),
+                },
             },
             Expr::This => self.this_type(),
             Expr::Base => self.base_type(),
@@ -132,14 +167,18 @@ impl<'a> Resolver<'a> {
                 let target = self.type_of(*target).or_else(|| self.as_type(*target))?;
                 match self.data_member(&target, name) {
                     Some((member, owner)) => self.type_of_member(member, &owner, name),
-                    None => self.hierarchy(&target).iter().find_map(|ty| ty.library_property(name)),
+                    None => self.compiled_member_type(&target, name).or_else(|| {
+                        self.hierarchy(&target).iter().find_map(|ty| self.listed_property(ty, name))
+                    }),
                 }
             }
             Expr::Index { target, .. } => {
                 let target = self.type_of(*target)?;
                 match self.data_member(&target, "this") {
                     Some((member, owner)) => self.type_of_member(member, &owner, "this"),
-                    None => target.arguments.last().cloned().flatten(),
+                    None => self
+                        .compiled_member_type(&target, "Item")
+                        .or_else(|| target.arguments.last()?.clone()),
                 }
             }
             Expr::Call { .. } => self.result_type(id),
@@ -152,7 +191,10 @@ impl<'a> Resolver<'a> {
                 "ValueTuple",
                 parts.iter().map(|p| self.type_of(p.value)).collect(),
             )),
-            Expr::Await(task) => self.type_of(*task).filter(Ty::is_task)?.argument(0),
+            Expr::Await(task) => self
+                .type_of(*task)
+                .filter(|ty| ty.is_task() || ty.definition.is_some())?
+                .argument(0),
             Expr::Assign { target: inner, .. }
             | Expr::Step { target: inner, .. }
             | Expr::With { value: inner, .. }
@@ -201,7 +243,10 @@ impl<'a> Resolver<'a> {
 
     pub(crate) fn element(&self, collection: &Ty) -> Option<Ty> {
         let bases = self.hierarchy(collection);
-        bases.iter().filter(|ty| ty.declaration.is_none()).find_map(Ty::library_element)
+        let is_sequence = |ty: &&Ty| {
+            ty.declaration.is_none() && (ty.definition.is_none() || ty.name == "IEnumerable")
+        };
+        bases.iter().filter(is_sequence).find_map(Ty::library_element)
     }
 
     /// The field, property or event that a bare name stands for.
@@ -259,14 +304,23 @@ impl<'a> Resolver<'a> {
         };
         let written = TypeRef { qualifier, ..TypeRef::generic(name, arguments.clone()) };
         let ty = self.written(Some(&written))?;
-        (ty.declaration.is_some() || ty.is_plain() || self.library.has_type(&ty.name)).then_some(ty)
+        // In `settings.Hub`, a type `Hub` of some other namespace is not meant.
+        let is_compiled = ty.definition.is_some() && !(ty.is_guess && written.qualifier.is_some());
+        let is_library = is_compiled || ty.is_plain() || self.library.has_type(&ty.name);
+        (ty.declaration.is_some() || is_library).then_some(ty)
     }
 
     /// The parameter types and result of a delegate type.
     pub(crate) fn delegate(&self, ty: &Ty) -> Option<(Vec<Option<Ty>>, Option<Ty>)> {
         let Some(id) = ty.declaration else {
             let inner = if ty.name == "Expression" { ty.argument(0)? } else { ty.clone() };
-            return inner.library_delegate();
+            if inner.declaration.is_some() {
+                return self.delegate(&inner);
+            }
+            let mut parameters =
+                self.listed_delegate(&inner).or_else(|| self.compiled_delegate(&inner))?;
+            let result = parameters.pop()?;
+            return Some((parameters, result));
         };
         let invoke = self
             .project

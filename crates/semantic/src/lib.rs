@@ -10,12 +10,12 @@ mod extensions;
 mod index;
 mod inference;
 mod library_types;
+mod metadata;
 mod overloads;
 mod primary;
 mod project;
 mod razor;
 mod reads;
-mod scope;
 mod types;
 
 pub use bindings::{Binding, Bindings, Use, Variable, VariableId, VariableKind};

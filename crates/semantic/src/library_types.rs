@@ -1,115 +1,120 @@
-//! What inference knows of the base class library's types: enough to follow a value through
-//! collections, queries and tasks to the project's own type.
+//! Reads `types.toml`: what inference knows of libraries' types without their assemblies.
 
-use crate::Ty;
+use std::sync::LazyLock;
+
+use caplint_syntax::Name;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Deserialize;
+
+use crate::{Resolver, Ty};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Kind {
+    Task,
+    Number,
+    Plain,
+    Struct,
+    Query,
+    QuerySource,
+    AnyFunction,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+struct Table {
+    implicit_usings: FxHashSet<String>,
+    delegates: Entries,
+    properties: Entries,
+    methods: Entries,
+    kinds: Kinds,
+    keywords: FxHashMap<String, String>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    on: Option<String>,
+    names: String,
+    gives: String,
+}
+
+#[derive(Deserialize)]
+#[serde(from = "Vec<Entry>")]
+struct Entries {
+    all: Vec<Entry>,
+    by_name: FxHashMap<Name, Vec<usize>>,
+}
+
+#[derive(Deserialize)]
+#[serde(from = "FxHashMap<Kind, String>")]
+struct Kinds(FxHashMap<Name, Kind>);
+
+static TABLE: LazyLock<Table> = LazyLock::new(|| {
+    toml::from_str(include_str!("../types.toml")).expect("the table of types is valid")
+});
+
+impl From<Vec<Entry>> for Entries {
+    fn from(all: Vec<Entry>) -> Self {
+        let mut by_name = FxHashMap::<_, Vec<_>>::default();
+        for (index, entry) in all.iter().enumerate() {
+            for name in entry.names.split_whitespace() {
+                by_name.entry(name.into()).or_default().push(index);
+            }
+        }
+        Self { all, by_name }
+    }
+}
+
+impl From<FxHashMap<Kind, String>> for Kinds {
+    fn from(lists: FxHashMap<Kind, String>) -> Self {
+        let names = lists.iter().flat_map(|(&kind, names)| {
+            names.split_whitespace().map(move |name| (name.into(), kind))
+        });
+        Self(names.collect())
+    }
+}
+
+impl Entries {
+    fn get(&self, receiver: Option<&Ty>, name: &str) -> Option<&str> {
+        let matches = |pattern: &str| {
+            receiver.is_some_and(|ty| {
+                match (pattern.strip_prefix('*'), pattern.strip_suffix('*')) {
+                    (Some(end), _) => ty.name.ends_with(end),
+                    (_, Some(start)) => ty.name.starts_with(start),
+                    _ => ty.name == pattern,
+                }
+            })
+        };
+        let mut entries = self.by_name.get(name)?.iter().map(|&index| &self.all[index]);
+        let holds = |entry: &&Entry| entry.on.as_ref().is_none_or(|on| on.split(' ').any(matches));
+        entries.find(holds).map(|entry| entry.gives.as_str())
+    }
+}
 
 impl Ty {
+    pub(crate) fn is(&self, kind: Kind) -> bool {
+        TABLE.kinds.0.get(&self.name) == Some(&kind)
+    }
+
     pub fn is_task(&self) -> bool {
-        matches!(
-            self.name.as_str(),
-            "Task" | "ValueTask" | "UniTask" | "JoinableTask" | "Awaitable"
-        )
+        self.is(Kind::Task)
     }
 
     pub fn is_number(&self) -> bool {
-        matches!(
-            self.name.as_str(),
-            "int"
-                | "long"
-                | "short"
-                | "byte"
-                | "uint"
-                | "ulong"
-                | "ushort"
-                | "sbyte"
-                | "nint"
-                | "float"
-                | "double"
-                | "decimal"
-                | "Int32"
-                | "Int64"
-                | "Double"
-        )
+        self.is(Kind::Number)
     }
 
     /// A type whose values hold no other object.
     pub fn is_plain(&self) -> bool {
-        self.is_number()
-            || matches!(
-                self.name.as_str(),
-                "string"
-                    | "String"
-                    | "bool"
-                    | "char"
-                    | "void"
-                    | "TimeSpan"
-                    | "DateTime"
-                    | "Guid"
-                    | "CancellationToken"
-                    | "Type"
-            )
+        matches!(TABLE.kinds.0.get(&self.name), Some(Kind::Number | Kind::Plain))
     }
 
     /// A struct with fields that can be set, from the base library or a graphics or game library.
     pub fn is_library_struct(&self) -> bool {
         let name = self.name.trim_end_matches(['F', 'I', 'D', '2', '3', '4']);
         let name = name.strip_suffix("Int").map_or(name, |name| name.trim_end_matches(['2', '3']));
-        matches!(
-            name,
-            "ValueTuple"
-                | "Point"
-                | "Size"
-                | "Rect"
-                | "Rectangle"
-                | "Vector"
-                | "Color"
-                | "Quaternion"
-                | "Matrix"
-                | "Matrix4x"
-                | "Bounds"
-                | "Thickness"
-                | "Padding"
-                | "Ray"
-                | "Plane"
-        )
-    }
-
-    /// A collection that is not safe to change from several threads.
-    pub fn is_unsynchronised_collection(&self) -> bool {
-        self.declaration.is_none()
-            && matches!(
-                self.name.as_str(),
-                "List"
-                    | "Dictionary"
-                    | "HashSet"
-                    | "Queue"
-                    | "Stack"
-                    | "StringBuilder"
-                    | "LinkedList"
-                    | "SortedDictionary"
-                    | "SortedList"
-                    | "SortedSet"
-                    | "PriorityQueue"
-                    | "ArrayList"
-            )
-    }
-
-    /// The parameter types and the result of one of the library's delegate types.
-    pub(crate) fn library_delegate(&self) -> Option<(Vec<Option<Ty>>, Option<Ty>)> {
-        let mut arguments = self.arguments.to_vec();
-        let void = || Some(Ty::library("void", Vec::new()));
-        Some(match self.name.as_str() {
-            "Action" | "UnityAction" | "ThreadStart" => (arguments, void()),
-            "Func" | "Converter" => {
-                let result = arguments.pop()?;
-                (arguments, result)
-            }
-            "Predicate" => (arguments, Some(Ty::library("bool", Vec::new()))),
-            "Comparison" => (vec![self.argument(0); 2], Some(Ty::library("int", Vec::new()))),
-            "EventHandler" => (vec![None, self.argument(0)], void()),
-            "WaitCallback" | "TimerCallback" | "SendOrPostCallback" => (vec![None], void()),
-            _ => return None,
-        })
+        TABLE.kinds.0.get(name) == Some(&Kind::Struct)
     }
 
     /// What `foreach` gives.
@@ -122,75 +127,69 @@ impl Ty {
             _ => None,
         }
     }
+}
 
-    pub(crate) fn library_property(&self, name: &str) -> Option<Ty> {
-        let last = || self.arguments.last().cloned().flatten();
-        match (self.name.as_str(), name) {
-            ("Task", "Factory") => Some(Ty::library("TaskFactory", Vec::new())),
-            ("TaskCompletionSource", "Task") => Some(Ty::library("Task", self.arguments.to_vec())),
-            ("Channel", "Writer") => Some(Ty::library("ChannelWriter", self.arguments.to_vec())),
-            ("Channel", "Reader") => Some(Ty::library("ChannelReader", self.arguments.to_vec())),
-            (_, "Count" | "Length") => Some(Ty::library("int", Vec::new())),
-            (_, "Value" | "Result" | "Current" | "Object") => last(),
-            (_, "Key") => self.argument(0),
-            (_, "Values") => Some(Ty::library("IEnumerable", vec![last()])),
-            // `Dispatcher.CurrentDispatcher`, `SynchronizationContext.Current`
-            _ if name.ends_with(self.name.as_str()) => Some(self.clone()),
-            _ => None,
+impl Resolver<'_> {
+    /// The types of a delegate's parameters, then that of its result.
+    pub(crate) fn listed_delegate(&self, ty: &Ty) -> Option<Vec<Option<Ty>>> {
+        Some(self.expand(TABLE.delegates.get(None, &ty.name)?, Some(ty), None))
+    }
+
+    pub(crate) fn listed_property(&self, ty: &Ty, name: &str) -> Option<Ty> {
+        match TABLE.properties.get(Some(ty), name) {
+            Some(gives) => self.expand(gives, Some(ty), None).pop()?,
+            // `Dispatcher.CurrentDispatcher`
+            None => name.ends_with(ty.name.as_str()).then(|| ty.clone()),
         }
+    }
+
+    /// `written` is the call's first type argument.
+    pub(crate) fn listed_result(
+        &self,
+        receiver: Option<&Ty>,
+        name: &str,
+        written: Option<&Ty>,
+    ) -> Option<Ty> {
+        self.expand(TABLE.methods.get(receiver, name)?, receiver, written).pop()?
+    }
+
+    /// The types that an entry gives: one generic type, or a list of simple ones.
+    fn expand(&self, gives: &str, receiver: Option<&Ty>, written: Option<&Ty>) -> Vec<Option<Ty>> {
+        if let Some((name, arguments)) = gives.trim_end_matches('>').split_once('<') {
+            let name = match name {
+                "$query" => {
+                    receiver.filter(|ty| ty.is(Kind::Query)).map_or("IEnumerable", |ty| &ty.name)
+                }
+                _ => name,
+            };
+            return vec![Some(Ty::library(name, self.expand(arguments, receiver, written)))];
+        }
+        let arguments = receiver.map_or(&[][..], |ty| &ty.arguments);
+        let mut types = Vec::new();
+        for word in gives.split(", ") {
+            match word {
+                "?" => types.push(None),
+                "$self" => types.push(receiver.cloned()),
+                "$element" => types.push(receiver.and_then(|ty| self.element(ty))),
+                "$written" => types.push(written.cloned()),
+                "$first" => types.push(arguments.first().cloned().flatten()),
+                "$last" => types.push(arguments.last().cloned().flatten()),
+                "$all" => types.extend_from_slice(arguments),
+                "$leading" => types.extend(arguments.iter().rev().skip(1).rev().cloned()),
+                name => types.push(Some(Ty::library(name, Vec::new()))),
+            }
+        }
+        types
     }
 }
 
-/// What a library method returns, for a receiver of this type and element type.
-pub(crate) fn result(receiver: Option<&Ty>, element: Option<Ty>, name: &str) -> Option<Ty> {
-    let receiver_name = receiver.map_or("", |ty| ty.name.as_str());
-    let sequence = match receiver_name {
-        "ParallelQuery" | "IQueryable" | "IObservable" => receiver_name,
-        _ => "IEnumerable",
-    };
-    let of = |name, element| Some(Ty::library(name, vec![element]));
-    match name {
-        "AsParallel" => of("ParallelQuery", element),
-        "AsQueryable" => of("IQueryable", element),
-        "AsEnumerable" | "AsSequential" => of("IEnumerable", element),
-        "ToList" => of("List", element),
-        "ToArray" => of("Array", element),
-        "ToHashSet" => of("HashSet", element),
-        "ToDictionary" => Some(Ty::library("Dictionary", vec![None, None])),
-        "ConfigureAwait" | "WaitAsync" => receiver.filter(|ty| ty.is_task()).cloned(),
-        "Run" | "StartNew" | "Delay" | "WhenAll" if receiver_name.starts_with("Task") => {
-            of("Task", None)
-        }
-        "When" | "WhenForAnyArgs" => of("WhenCalled", None),
-        "CreateBounded" | "CreateUnbounded" => of("Channel", None),
-        "ContinueWith" => of("Task", None),
-        "Range" | "Repeat" if receiver_name.ends_with("Enumerable") => {
-            of(if receiver_name == "Enumerable" { sequence } else { "ParallelQuery" }, None)
-        }
-        _ if receiver.is_none() => None,
-        "Where"
-        | "OrderBy"
-        | "OrderByDescending"
-        | "ThenBy"
-        | "ThenByDescending"
-        | "Skip"
-        | "Take"
-        | "Distinct"
-        | "Concat"
-        | "Reverse"
-        | "Except"
-        | "Union"
-        | "AsOrdered"
-        | "AsUnordered"
-        | "WithDegreeOfParallelism"
-        | "WithCancellation"
-        | "WithExecutionMode"
-        | "WithMergeOptions" => of(sequence, element),
-        "Select" | "SelectMany" | "GroupBy" | "Zip" => of(sequence, None),
-        "First" | "FirstOrDefault" | "Last" | "LastOrDefault" | "Single" | "SingleOrDefault"
-        | "ElementAt" | "Find" | "Dequeue" | "Peek" | "Pop" => element,
-        _ => None,
-    }
+/// `int` for `int32`. Any other name stays as it is.
+pub(crate) fn keyword(name: &str) -> &str {
+    TABLE.keywords.get(name).map_or(name, String::as_str)
+}
+
+pub(crate) fn is_implicitly_imported(namespace: &str) -> bool {
+    TABLE.implicit_usings.contains(namespace)
 }
 
 /// By the convention of .NET, for a type whose declaration is not there.

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::hash::Hash;
 use std::rc::Rc;
 
+use caplint_assembly::{References, TypeKey};
 use caplint_syntax::outline::{MemberKind, TypeKind, UsingKind};
 use caplint_syntax::{Name, TypeRef};
 use rustc_hash::FxHashMap;
@@ -15,13 +16,16 @@ const MAX_RELATIVES: usize = 96;
 /// Inference drops type arguments that would make a type larger than this.
 const MAX_SIZE: u32 = 64;
 
-/// A known type. One from a library has only its name.
+/// A known type. One from a library has only its name, unless assemblies are read.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Ty {
     pub name: Name,
     pub arguments: Rc<[Option<Ty>]>,
     pub declaration: Option<TypeId>,
-    size: u32,
+    pub(crate) definition: Option<TypeKey>,
+    /// No `using` leads to the definition, but it is the only type of its name.
+    pub(crate) is_guess: bool,
+    pub(crate) size: u32,
 }
 
 impl Ty {
@@ -31,7 +35,14 @@ impl Ty {
             arguments.fill(None);
             size = 1;
         }
-        Self { name: name.into(), arguments: arguments.into(), declaration: None, size }
+        Self {
+            name: name.into(),
+            arguments: arguments.into(),
+            declaration: None,
+            definition: None,
+            is_guess: false,
+            size,
+        }
     }
 
     pub(crate) fn argument(&self, index: usize) -> Option<Ty> {
@@ -46,12 +57,17 @@ pub struct TypeCache {
     members: Memo<(Ty, Name), Members>,
     descendants: Memo<TypeId, Rc<[TypeId]>>,
     found: Memo<(TypeRef, FileId, Option<TypeId>), Option<TypeId>>,
+    pub(crate) references: Memo<FileId, References>,
 }
 
 type Members = Rc<[(MemberId, Ty)]>;
 type Memo<K, V> = RefCell<FxHashMap<K, V>>;
 
-fn remembered<K: Eq + Hash, V: Clone>(map: &Memo<K, V>, key: K, compute: impl FnOnce() -> V) -> V {
+pub(crate) fn remembered<K: Eq + Hash, V: Clone>(
+    map: &Memo<K, V>,
+    key: K,
+    compute: impl FnOnce() -> V,
+) -> V {
     if let Some(known) = map.borrow().get(&key) {
         return known.clone();
     }
@@ -99,22 +115,36 @@ impl Resolver<'_> {
         if let Some((_, value)) = scope.parameters.iter().find(|p| p.0 == written.name) {
             return value.clone();
         }
-        let usings = &self.project.file(scope.file).outline().usings;
-        let alias = usings.iter().find_map(|using| match &using.kind {
+        let alias = self.project.usings(scope.file).find_map(|using| match &using.kind {
             UsingKind::Alias(name, ty) if *name == written.name && written.qualifier.is_none() => {
                 Some(ty)
             }
             _ => None,
         });
-        let written = alias.filter(|ty| ty.arguments.is_empty()).unwrap_or(written);
+        match alias {
+            Some(target) => self.alias_target(target, scope),
+            None => self.named_type(written, scope, Self::resolve),
+        }
+    }
+
+    /// No alias applies inside another: `using Item = List<Item>;`
+    fn alias_target(&self, written: &TypeRef, scope: &TypeScope) -> Option<Ty> {
+        self.named_type(written, scope, Self::alias_target)
+    }
+
+    fn named_type(
+        &self,
+        written: &TypeRef,
+        scope: &TypeScope,
+        argument: fn(&Self, &TypeRef, &TypeScope) -> Option<Ty>,
+    ) -> Option<Ty> {
         if matches!(written.name.as_str(), "dynamic" | "object" | "Object") {
             return None;
         }
-        let arguments = written.arguments.iter().map(|ty| self.resolve(ty, scope)).collect();
-        Some(Ty {
-            declaration: self.find_type(written, scope),
-            ..Ty::library(&written.name, arguments)
-        })
+        let arguments = written.arguments.iter().map(|ty| argument(self, ty, scope)).collect();
+        let declaration = self.find_type(written, scope);
+        let ty = Ty { declaration, ..Ty::library(&written.name, arguments) };
+        Some(self.defined(ty, written, scope))
     }
 
     fn find_type(&self, written: &TypeRef, scope: &TypeScope) -> Option<TypeId> {
@@ -171,8 +201,12 @@ impl Resolver<'_> {
 
     fn collect_bases(&self, ty: &Ty) -> Vec<Ty> {
         let mut all = Vec::new();
+        let is_same = |a: &Ty, b: &Ty| {
+            (&a.name, a.arguments.len(), a.declaration)
+                == (&b.name, b.arguments.len(), b.declaration)
+        };
         let add = |all: &mut Vec<Ty>, ty: Ty| match ty.declaration {
-            _ if all.iter().any(|t| t.name == ty.name && t.declaration == ty.declaration) => {}
+            _ if all.iter().any(|known| is_same(known, &ty)) => {}
             Some(id) => {
                 let parts = self.project.parts(id).into_iter();
                 all.extend(parts.map(|part| Ty { declaration: Some(part), ..ty.clone() }));
@@ -183,6 +217,7 @@ impl Resolver<'_> {
         let mut next = 0;
         while let Some(ty) = all.get(next).filter(|_| next < MAX_RELATIVES).cloned() {
             next += 1;
+            self.compiled_bases(&ty).into_iter().for_each(|base| add(&mut all, base));
             let Some(id) = ty.declaration else { continue };
             let scope = self.scope_of_type(id, Some(&ty));
             for base in &self.project.declaration(id).bases {
@@ -190,7 +225,7 @@ impl Resolver<'_> {
             }
         }
         // A class's methods hide the interface methods that they implement.
-        all[1..].sort_by_key(|ty| self.kind(ty) == Some(TypeKind::Interface));
+        all[1..].sort_by_cached_key(|ty| self.is_interface(ty));
         all
     }
 
@@ -220,6 +255,16 @@ impl Resolver<'_> {
 
     pub fn kind(&self, ty: &Ty) -> Option<TypeKind> {
         ty.declaration.map(|id| self.project.declaration(id).kind)
+    }
+
+    pub(crate) fn is_interface(&self, ty: &Ty) -> bool {
+        self.kind(ty) == Some(TypeKind::Interface)
+            || self.definition(ty).is_some_and(|definition| definition.is_interface())
+    }
+
+    /// A library's collection that is not safe to change from several threads.
+    pub fn is_unsynchronised(&self, ty: &Ty) -> bool {
+        ty.declaration.is_none() && self.library.is_unsynchronised(&ty.name)
     }
 
     /// The members of this name in a hierarchy, each with the type that declares it. A primary

@@ -9,11 +9,11 @@ use caplint_semantic::*;
 use caplint_syntax::ast::{Expr, ExprId};
 use caplint_syntax::{Language, SourceFile, Span};
 
-struct NoLibrary;
+struct OnlyTask;
 
-impl Library for NoLibrary {
-    fn has_type(&self, _: &str) -> bool {
-        false
+impl Library for OnlyTask {
+    fn has_type(&self, name: &str) -> bool {
+        name == "Task"
     }
 
     fn has_method(&self, _: &str, _: &str) -> bool {
@@ -21,6 +21,14 @@ impl Library for NoLibrary {
     }
 
     fn has_common_method(&self, _: &str) -> bool {
+        false
+    }
+
+    fn is_collection(&self, _: &str) -> bool {
+        false
+    }
+
+    fn is_unsynchronised(&self, _: &str) -> bool {
         false
     }
 }
@@ -38,7 +46,7 @@ fn check(source: &str) {
         let is_around = |&id: &MemberId| project.member(id).span.contains(Span::new(at, at));
         let id = project.members_in(FileId(0)).find(is_around).unwrap();
         let (member, cache) = (BoundMember::new(&project, id).unwrap(), TypeCache::default());
-        let answer = answer(&Resolver::new(&project, &member, &NoLibrary, &cache), question, at);
+        let answer = answer(&Resolver::new(&project, &member, &OnlyTask, &cache), question, at);
         assert_eq!(answer, expected, "`{question}` at: {}", &source[at as usize..]);
     }
 }
@@ -162,4 +170,78 @@ fn a_call_picks_the_overload_that_fits() {
             }
         }",
     );
+}
+
+#[test]
+fn a_lambda_that_gives_a_task_goes_to_the_overload_that_takes_one() {
+    let overloads = [
+        "void /*#action*/Run(Action a) {} void /*#action*/Each(Action<C> a) {}",
+        "void /*#task*/Run(Func<Task> f) {} void /*#task*/Each(Func<C, Task> f) {}",
+    ];
+    for (first, second) in [(0, 1), (1, 0)] {
+        check(&format!(
+            "class C {{ {} {} Task Save() => null; void Log() {{}} int Size() => 0;
+                void M(Task task) {{
+                    /*calls: #task*/Run(async () => await task);
+                    /*calls: #task*/Run(async () => {{ await task; }});
+                    /*calls: #task*/Run(async delegate {{ await task; }});
+                    /*calls: #task*/Run(() => task);
+                    /*calls: #task*/Run(() => Save());
+                    /*calls: #task*/Run(() => {{ return Save(); }});
+                    /*calls: #task*/Run(() => Task.Delay(1));
+                    /*calls: #task*/Run(() => unknown.SendAsync());
+                    /*calls: #task*/Each(c => c.Save());
+                    /*calls: #task*/Each(async c => await c.Save());
+                    /*calls: #task*/Run(Later);
+                    /*calls: #action*/Run(() => Log());
+                    /*calls: #action*/Run(() => {{ Save(); }});
+                    /*calls: #action*/Each(c => c.Log());
+                    /*calls: #action*/Each(c => c.Size());
+                    /*calls: #action*/Run(Forget);
+                    async Task Later() => await task;
+                    async void Forget() => await task;
+                }}
+            }}",
+            overloads[first], overloads[second]
+        ));
+    }
+}
+
+#[test]
+fn the_table_gives_the_types_of_library_calls() {
+    check(
+        "class C { void M(List<C> all, Dictionary<int, C> map, IQueryable<C> rows, Func<int, C> f) {
+            Use(/*type: List<C>*/all.Where(c => true).ToList(), /*type: IQueryable<C>*/rows.Skip(1));
+            Use(/*type: C*/map.Values.First(), /*type: C*/f(1), /*type: C*/GetComponent<C>());
+            Use(/*type: TaskFactory*/Task.Factory, /*type: ?*/unknown.Where(c => true));
+        } }",
+    );
+}
+
+#[test]
+fn the_right_one_of_many_extension_methods_is_found() {
+    let others = |from| -> String {
+        let one = |k| {
+            format!(
+                "class T{k} {{}} static class E{k} {{
+                    static void Keep(this Hub hub, T{k} t) {{}}
+                    static void Keep(this Hub hub, List<T{k}> t, Action<T{k}, int> a) {{}}
+                }}"
+            )
+        };
+        (from..from + 200).map(one).collect()
+    };
+    check(&format!(
+        "class Hub {{}} class Base {{}} class Item : Base {{}} {}
+        static class Wanted {{
+            static void /*#typed*/Keep(this Hub hub, Base item) {{}}
+            static void /*#untyped*/Keep(this Hub hub, object any, Action a) {{}}
+        }} {}
+        class C {{ void M(Hub hub, Item item) {{
+            /*calls: #typed*/hub.Keep(item);
+            /*calls: #untyped*/hub.Keep(null, () => {{}});
+        }} }}",
+        others(0),
+        others(200)
+    ));
 }

@@ -17,7 +17,7 @@ pub(crate) use metadata::Metadata;
 pub use opcodes::{Action, Opcode};
 pub(crate) use pdb::{Pdb, SequencePoint};
 pub use schema::{Table, Token};
-pub(crate) use signature::{Signature, Type};
+pub use signature::{Signature, Type};
 
 /// Why a file, or a part of it, cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq)]

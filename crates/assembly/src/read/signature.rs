@@ -6,7 +6,7 @@ use super::{Result, Table, Token};
 const MAX_DEPTH: u32 = 64;
 
 #[derive(Clone, Debug)]
-pub(crate) enum Type {
+pub enum Type {
     /// By its name in IL, such as `int32`.
     Primitive(&'static str),
     /// A row of `TypeDef` or `TypeRef`.
@@ -31,7 +31,7 @@ pub(crate) enum Type {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Signature {
+pub struct Signature {
     pub has_this: bool,
     pub generic_count: u32,
     pub result: Type,

@@ -75,7 +75,7 @@ fn is_reference(code: &Code, ty: &Ty) -> bool {
         Some(kind) => !matches!(kind, TypeKind::Struct | TypeKind::Enum),
         None => {
             matches!(ty.name.as_str(), "string" | "String" | "Array" | "Task")
-                || ty.is_unsynchronised_collection()
+                || resolver.is_unsynchronised(ty)
                 || resolver.is_delegate(ty)
                 || is_named_like_an_interface(&ty.name)
         }

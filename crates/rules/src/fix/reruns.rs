@@ -106,7 +106,7 @@ fn holders<'a>(
         !iteration.varies(root) && resolver.as_type(root).is_none_or(|ty| ty.declaration.is_some())
     };
     let root = code.names_in(tree[place].span).first().filter(is_object);
-    let is_collection = resolver.type_of(place).is_some_and(|ty| ty.is_unsynchronised_collection());
+    let is_collection = resolver.type_of(place).is_some_and(|ty| resolver.is_unsynchronised(&ty));
     let own_part = iteration.varies(place).then(|| code.spelling(place));
     let holder = |&root| Holder { name: code.name(root).into(), method, is_collection, own_part };
     root.map(holder).into_iter().collect()

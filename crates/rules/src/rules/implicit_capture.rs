@@ -160,7 +160,7 @@ fn is_reference(analysis: &Analysis, variable: VariableId) -> bool {
             false
         }
         None => {
-            ty.is_unsynchronised_collection()
+            resolver.is_unsynchronised(&ty)
                 || resolver.is_delegate(&ty)
                 || resolver.library.has_type(&ty.name)
                 || caplint_semantic::is_named_like_an_interface(&ty.name)
