@@ -159,7 +159,8 @@ impl Analysis<'_> {
             _ if shape.is(Core::Task) => "Task",
             _ => "",
         };
-        if let Some(behaviour) = Table::bundled().naming(own_type, &call.name) {
+        if let Some(behaviour) = Table::bundled().naming(own_type, &call.name).and_then(|e| e.usual)
+        {
             return behave(behaviour);
         }
         let compiled = || self.compiled_effects(id, call, role, shape);
@@ -183,7 +184,7 @@ impl Analysis<'_> {
             }
             _ => compiled(),
         };
-        from_source.or_else(|| self.library_behaviour(call).map(behave)).unwrap_or_else(|| {
+        from_source.or_else(|| self.library_effects(id, call, role, shape)).unwrap_or_else(|| {
             let mut guess = evidence.effects(role, shape);
             // The table would say so if a method of a type that it describes kept its object.
             let is_described = call.library_types.iter().any(|ty| Table::bundled().has_type(ty));

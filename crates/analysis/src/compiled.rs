@@ -33,10 +33,9 @@ impl Analysis<'_> {
         if let Some(effects) = known.borrow().get(&key) {
             return effects.clone();
         }
-        let is_listed = self.listed_behaviour(call).is_some();
+        let is_listed = self.has_entry(call, role);
         // Of the libraries that the table describes, only delegate arguments are left to ask about.
         let is_open = !is_listed && role != Role::Receiver && shape.is_callable();
-        let generated = is_open.then(|| generated_behaviour(call)).flatten();
         let read = |callee: &assembly::Callee| {
             // The base library has an extension method of nearly every name.
             let counts = match callee.is_described() {
@@ -46,9 +45,7 @@ impl Analysis<'_> {
             let is_rivalled = !callee.is_sure && matches!(call.callee, Callee::Namesakes(_));
             (counts && !is_rivalled).then(|| callee.effects(role, shape))?
         };
-        let effects = self
-            .with_callee(id, is_open && generated.is_none(), read)
-            .or_else(|| Some(generated?.effects(role, shape, &|_| None)));
+        let effects = self.with_callee(id, is_open, read);
         known.borrow_mut().insert(key, effects.clone());
         effects
     }
@@ -82,9 +79,4 @@ impl Analysis<'_> {
     ) -> Option<T> {
         ask(&self.resolver.with_assemblies(described)?.compiled_callee(id)?)
     }
-}
-
-fn generated_behaviour(call: &Call) -> Option<Behaviour> {
-    let name = crate::library::table_name(call);
-    call.library_types.iter().find_map(|ty| assembly::runtime_table().of_type(ty, name))
 }

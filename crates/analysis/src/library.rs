@@ -14,13 +14,18 @@ impl Analysis<'_> {
         &self,
         id: ExprId,
         call: &Call,
-        mut behaviour: Behaviour,
+        behaviour: Behaviour,
         role: Role,
         shape: Shape,
     ) -> Effects {
-        if behaviour == Behaviour::Chooses && self.is_checked_timeout(id) {
-            behaviour = Behaviour::Combines;
-        }
+        let is_value = || shape.is_callable() && self.is_cached_value(id, call, role) == Some(true);
+        let behaviour = match behaviour {
+            Behaviour::Chooses if self.is_checked_timeout(id) => Behaviour::Combines,
+            Behaviour::Caches if is_value() => Behaviour::Stores,
+            Behaviour::Stubs if self.stub_keeps(id, role) => return kept_by_mock(),
+            Behaviour::Matches if self.matcher_is_kept(id) => return kept_by_mock(),
+            _ => behaviour,
+        };
         let mut effects = behaviour.effects(role, shape, &|element| self.callback(id, element));
         if self.does(id, Fact::Serialises) {
             for run in
@@ -28,6 +33,9 @@ impl Analysis<'_> {
             {
                 run.kind = EffectKind::Runs(Manner::Guarded);
             }
+        }
+        if behaviour == Behaviour::Plays && shape.is(Core::Delegate) && self.has_many_workers(id) {
+            effects.push(EffectKind::Races.because(Hold::Threaded));
         }
         let is_threaded = effects.iter().any(|effect| effect.why.hold == Hold::Threaded);
         if is_threaded && self.has_own_scheduler(id) {
@@ -61,9 +69,8 @@ impl Analysis<'_> {
                 .chain(owner.map(|owner| &project.declaration(owner).name))
                 .chain(&call.library_types);
             let name = table_name(call);
-            if let Some(behaviour) =
-                types.find_map(|ty| table.of_type(ty, name)).or(table.of_any_type(name))
-            {
+            let entry = types.find_map(|ty| table.of_type(ty, name)).or(table.of_any_type(name));
+            if let Some(behaviour) = entry.and_then(|entry| entry.at(role.argument())) {
                 return Some(behaviour);
             }
         }
@@ -77,39 +84,53 @@ impl Analysis<'_> {
         })
     }
 
-    /// What the bundled table lists for the receiver's type, or for any type.
-    pub(crate) fn listed_behaviour(&self, call: &Call) -> Option<Behaviour> {
-        let (table, name) = (Table::bundled(), table_name(call));
-        let types = call.receiver.ty().map(|ty| &ty.name).into_iter().chain(&call.library_types);
-        let typed = || types.clone().find_map(|ty| table.of_type(ty, name));
-        match call.receiver {
-            Receiver::New(_) => typed(),
-            // The `Select` of `text.Select(…)` is not among "every method" of a string.
-            Receiver::Value(..) => (types.clone().find_map(|ty| table.naming(ty, name)))
-                .or_else(|| table.of_any_type(name))
-                .or_else(typed),
-            _ => typed().or_else(|| table.of_any_type(name)),
-        }
-    }
-
-    pub(crate) fn library_behaviour(&self, call: &Call) -> Option<Behaviour> {
-        self.listed_behaviour(call).or_else(|| match call.receiver {
-            Receiver::New(_) | Receiver::Static(_) => None,
-            _ => self.fluent_behaviour(call).or_else(|| Table::bundled().by_name(&call.name)),
-        })
-    }
-
-    /// A chain such as `Policy.Handle<T>().Retry(…)` stays within the library that it starts in.
-    fn fluent_behaviour(&self, call: &Call) -> Option<Behaviour> {
-        let earlier = |call: &Call| match call.receiver {
-            Receiver::Value(target, None) => {
-                let value = self.bindings.variable(target).and_then(|id| self.bindings[id].value);
-                Some(self.resolver.call(value.unwrap_or(target)))
-            }
-            _ => None,
+    /// What the bundled tables say that a call does with a holder.
+    pub(crate) fn library_effects(
+        &self,
+        id: ExprId,
+        call: &Call,
+        role: Role,
+        shape: Shape,
+    ) -> Option<Effects> {
+        // IL tells only what a method does with a delegate.
+        let is_delegate = role != Role::Receiver && shape.is_callable();
+        let (entry, confidence) = self.listing(call, is_delegate)?;
+        let effects = self.behave(id, call, entry.at(role.argument())?, role, shape);
+        // A receiver that is known to be a list of delegates, or a task, tells its own type.
+        let most = |effect: &Effect| match effect.why.hold {
+            Hold::Passed => Confidence::Certain,
+            _ if role == Role::Receiver => Confidence::Certain,
+            _ => confidence,
         };
-        let first = std::iter::successors(earlier(call), |call| earlier(call)).take(16).last()?;
-        first.library_types.iter().find_map(|ty| Table::bundled().naming(ty, &call.name))
+        Some(effects.iter().map(|effect| effect.clone().at_most(most(effect))).collect())
+    }
+
+    /// What the bundled table says that a call does with most of its arguments.
+    pub(crate) fn library_behaviour(&self, call: &Call) -> Option<Behaviour> {
+        self.listing(call, false)?.0.usual
+    }
+
+    /// Whether a value that is given to a cache is the one to store, and no factory of it:
+    /// `commands.GetOrAdd(key, () => Run(key))`.
+    fn is_cached_value(&self, id: ExprId, call: &Call, role: Role) -> Option<bool> {
+        let stored = call.receiver.ty()?.arguments.last()?.as_ref()?;
+        if !self.resolver.is_delegate(stored) {
+            return None;
+        }
+        let Some(lambda) = self.lambda_argument(id, role) else {
+            let given = self.resolver.type_of(self.arguments(id)[role.argument()? as usize].value);
+            return Some(given? == *stored);
+        };
+        // A factory takes the key, and returns a delegate.
+        let may_be_delegate = |&value: &ExprId| match self.resolver.type_of(value) {
+            Some(ty) => self.resolver.is_delegate(&ty),
+            None => !matches!(self.tree[value].kind, Expr::Binary { .. } | Expr::Step { .. }),
+        };
+        let function = &self.tree[lambda];
+        let is_factory = !function.parameters.is_empty()
+            && !function.is_async
+            && self.bindings.returned(lambda).iter().any(may_be_delegate);
+        Some(!is_factory)
     }
 
     pub(crate) fn evidence<'c>(&self, id: ExprId, call: &'c Call, role: Role) -> Evidence<'c> {
@@ -150,6 +171,11 @@ impl Analysis<'_> {
                 == Access::WriteField
         })
     }
+}
+
+fn kept_by_mock() -> Effects {
+    let kept = EffectKind::Stored(Place::World, Core::Object.into()).because(Hold::Stored);
+    [kept.at_most(Confidence::Likely)].into_iter().collect()
 }
 
 pub(crate) fn table_name(call: &Call) -> &str {

@@ -174,7 +174,7 @@ impl Analysis<'_> {
         let has_facts = |ty: &Name| !Table::bundled().facts(ty, &call.name).is_empty();
         matches!(call.callee, Callee::Library)
             && (is_plain
-                || self.listed_behaviour(&call).is_some()
+                || self.has_entry(&call, Role::Receiver)
                 || call.library_types.iter().any(has_facts))
     }
 }

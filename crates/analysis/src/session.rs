@@ -242,7 +242,8 @@ impl Library for Session<'_> {
     }
 
     fn is_collection(&self, ty: &str) -> bool {
-        Table::bundled().of_type(ty, "new") == Some(Behaviour::StoresAll)
+        Table::bundled().of_type(ty, "new").and_then(|entry| entry.usual)
+            == Some(Behaviour::StoresAll)
     }
 
     fn is_unsynchronised(&self, ty: &str) -> bool {

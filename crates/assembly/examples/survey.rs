@@ -12,7 +12,7 @@ use caplint_flow::Behaviour;
 
 const HEADER: &str = "\
 # What the methods of .NET and ASP.NET Core do with their delegates, where the hand-kept table has no entry.
-# Derived from their IL by `tools/runtime-table`. Do not edit it; an entry in libraries.toml comes first.";
+# Derived from their IL by `tools/runtime-table`. Do not edit it; an entry in `libraries` comes first.";
 
 fn main() -> Result<(), &'static str> {
     let mut arguments = std::env::args_os().skip(1);
@@ -29,7 +29,7 @@ fn main() -> Result<(), &'static str> {
             let differ = |one: &&Surveyed| {
                 one.listed
                     .zip(one.derived)
-                    .is_some_and(|(listed, derived)| timing(listed) != timing(derived))
+                    .is_some_and(|(listed, derived)| listed.timing() != derived.timing())
             };
             lines(all.iter().filter(differ));
         }
@@ -37,18 +37,6 @@ fn main() -> Result<(), &'static str> {
         _ => return Err("usage: survey table|differences|alone FILE…"),
     }
     Ok(())
-}
-
-/// The table has finer words than are derived from IL. This is the coarser word for the same timing.
-fn timing(behaviour: Behaviour) -> Behaviour {
-    use Behaviour::*;
-    match behaviour {
-        Picks | Collects | Caches | Waits | Parallel | Together => Runs,
-        Filters | Maps | Flattens | ParallelDefers | Delays | Prepares | Passes => Holds,
-        ParallelAwaits => Awaits,
-        StartsWrapped | Queues => Starts,
-        other => other,
-    }
 }
 
 fn name<'a>(one: &Surveyed<'a>) -> &'a str {
@@ -76,26 +64,58 @@ fn lines<'a>(all: impl Iterator<Item = &'a Surveyed<'a>>) {
     lines.iter().for_each(|(key, reason)| println!("{key}\t{reason}"));
 }
 
+/// For each argument, the behaviours that some overload has. `None` is one that is not known.
+type Answers = BTreeMap<u32, BTreeSet<Option<Behaviour>>>;
+
 /// A table knows neither overloads nor namespaces, so a name gets an entry only if all agree.
 fn table(all: &[Surveyed]) {
-    let mut answers: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+    let telling: BTreeSet<_> = all.iter().filter(|one| tells_its_library(one)).map(name).collect();
+    let mut answers: BTreeMap<_, Answers> = BTreeMap::new();
     for one in all.iter().filter(|one| one.ty.starts_with(char::is_uppercase)) {
-        answers
-            .entry((one.ty, name(one)))
-            .or_default()
-            .insert(one.derived.filter(|_| one.listed.is_none()));
+        for ty in [one.ty].into_iter().chain(telling.contains(name(one)).then_some("*")) {
+            let answers = answers.entry((ty, name(one))).or_default();
+            answers
+                .entry(one.argument)
+                .or_default()
+                .insert(one.derived.filter(|_| one.listed.is_none()));
+        }
     }
     let mut types: BTreeMap<_, BTreeMap<_, Vec<_>>> = BTreeMap::new();
     for ((ty, name), answers) in answers {
-        if let [Some(behaviour)] = Vec::from_iter(answers)[..] {
-            types.entry(ty).or_default().entry(behaviour).or_default().push(name);
+        for (behaviour, written) in entries(name, &answers) {
+            types.entry(ty).or_default().entry(behaviour).or_default().push(written);
         }
     }
     println!("{HEADER}");
     for (ty, behaviours) in types {
-        println!("\n[{ty}]");
+        println!("\n[{}]", if ty == "*" { "\"*\"" } else { ty });
         for (behaviour, names) in behaviours {
             println!("{} = \"{}\"", word(Some(behaviour)), names.join(" "));
         }
+    }
+}
+
+/// A method such as `AddCookie`, which is called on builders whose type no source names.
+fn tells_its_library(one: &Surveyed) -> bool {
+    (one.method.is_extension() || one.ty.ends_with("Builder"))
+        && one.method.owner().namespace().starts_with("Microsoft.")
+        && name(one).matches(char::is_uppercase).count() > 1
+}
+
+/// One entry for the method, and one more if a single argument differs from the others.
+fn entries(name: &str, answers: &Answers) -> Vec<(Behaviour, String)> {
+    let mut arguments: BTreeMap<Behaviour, Vec<u32>> = BTreeMap::new();
+    for (&argument, answers) in answers {
+        let [&Some(behaviour)] = Vec::from_iter(answers)[..] else { return Vec::new() };
+        arguments.entry(behaviour).or_default().push(argument);
+    }
+    let mut arguments = Vec::from_iter(arguments);
+    arguments.sort_by_key(|(_, indices)| indices.len());
+    match &arguments[..] {
+        [(usual, _)] => vec![(*usual, name.to_owned())],
+        [(other, indices), (usual, _)] if indices.len() == 1 => {
+            vec![(*usual, name.to_owned()), (*other, format!("{name}:{}", indices[0] + 1))]
+        }
+        _ => Vec::new(),
     }
 }

@@ -91,8 +91,8 @@ impl<'a> Callee<'a> {
     fn by_behaviour(&self, overload: &Overload<'a>, role: Role, shape: Shape) -> Option<Effects> {
         let (method, Role::Argument(position)) = (overload.method, role) else { return None };
         let owner = method.owner();
-        if let Some(behaviour) = table_entry(owner.namespace(), owner.short_name(), method.name()) {
-            return Some(behaviour.effects(role, shape, &|_| None));
+        if let Some(entry) = table_entry(owner.namespace(), owner.short_name(), method.name()) {
+            return Some(entry.at(role.argument())?.effects(role, shape, &|_| None));
         }
         let index = overload.parameters[position as usize];
         let (behaviour, why) = derive(self.references, Knowledge::TableAndIl, method, index)?;

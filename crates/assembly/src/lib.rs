@@ -23,4 +23,4 @@ pub use listing::{Line, Listing};
 pub use lookup::TypeKey;
 pub use references::{Catalog, References, Shelf, Trouble, is_described};
 pub use summaries::Knowledge;
-pub use survey::{Surveyed, runtime_table, survey};
+pub use survey::{Surveyed, survey};

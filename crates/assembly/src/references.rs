@@ -48,8 +48,6 @@ pub struct Shelf(LazyLock<Vec<Arc<Entry>>, Listing>);
 #[derive(Clone, Default)]
 pub struct References {
     pub libraries: Vec<Arc<Shelf>>,
-    /// The .NET runtime's own assemblies.
-    pub framework: Option<Arc<Shelf>>,
 }
 
 fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
@@ -112,21 +110,23 @@ impl Entry {
 /// Whether a namespace, or an assembly's name, belongs to a library that the bundled table describes.
 /// There the table is more exact than IL can be; in any other, a name that it has is a coincidence.
 pub fn is_described(name: &str) -> bool {
-    #[rustfmt::skip]
-    const ROOTS: [&str; 24] = [
-        "System", "Microsoft", "mscorlib", "netstandard", "Windows", "Unity", "UnityEngine",
-        "UnityEditor", "DG", "Cysharp", "Godot", "Avalonia", "Xamarin", "ReactiveUI", "Prism",
-        "CommunityToolkit", "Newtonsoft", "Polly", "Xunit", "NUnit", "Shouldly", "FluentAssertions",
-        "Moq", "NSubstitute",
-    ];
-    let root = name.split('.').next().unwrap_or(name);
-    ROOTS.iter().any(|known| known.eq_ignore_ascii_case(root))
+    fn root(name: &str) -> &str {
+        name.split('.').next().unwrap_or(name)
+    }
+    static ROOTS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        let mut roots: Vec<_> = caplint_flow::Table::bundled().namespaces().map(root).collect();
+        roots.dedup();
+        // These assemblies are named for no namespace.
+        roots.extend(["mscorlib", "netstandard"]);
+        roots
+    });
+    ROOTS.iter().any(|known| known.eq_ignore_ascii_case(root(name)))
 }
 
 impl References {
     /// Only these files.
     pub fn to(paths: Vec<PathBuf>) -> Self {
-        Self { libraries: vec![Arc::<Catalog>::default().shelf(|| paths)], framework: None }
+        Self { libraries: vec![Arc::<Catalog>::default().shelf(|| paths)] }
     }
 
     /// Whether all that has been read through these is the same in `later`, which the same
@@ -139,21 +139,17 @@ impl References {
             LazyLock::get(&was.0)
                 .is_none_or(|was| was.len() == is.0.len() && was.iter().zip(&*is.0).all(is_same))
         };
-        self.shelves(true).count() == later.shelves(true).count()
-            && self.shelves(true).zip(later.shelves(true)).all(holds)
+        self.libraries.len() == later.libraries.len()
+            && self.libraries.iter().zip(&later.libraries).all(holds)
     }
 
-    fn shelves(&self, with_framework: bool) -> impl Iterator<Item = &Arc<Shelf>> {
-        self.libraries.iter().chain(self.framework.iter().filter(move |_| with_framework))
-    }
-
-    fn entries(&self, with_framework: bool) -> impl Iterator<Item = &Entry> {
-        self.shelves(with_framework).flat_map(|shelf| shelf.0.iter().map(Arc::as_ref))
+    fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.libraries.iter().flat_map(|shelf| shelf.0.iter().map(Arc::as_ref))
     }
 
     /// For each file in order, its assembly if that has been opened.
     pub(crate) fn open_files(&self) -> impl Iterator<Item = Option<&Assembly>> {
-        self.entries(true).map(|entry| entry.opened.get()?.assembly.as_ref().ok())
+        self.entries().map(|entry| entry.opened.get()?.assembly.as_ref().ok())
     }
 
     pub fn assemblies(&self) -> impl Iterator<Item = &Assembly> {
@@ -162,14 +158,13 @@ impl References {
 
     /// Without `described`, the libraries that the bundled table describes are not even opened.
     pub fn searched(&self, described: bool) -> impl Iterator<Item = &Assembly> {
-        let entries =
-            self.entries(described).filter(move |entry| described || !is_described(&entry.name));
+        let entries = self.entries().filter(move |entry| described || !is_described(&entry.name));
         entries.filter_map(Entry::assembly)
     }
 
     fn referenced(&self, from: &Assembly, scope: Token) -> Option<&Assembly> {
         let name = from.metadata.text(scope, 6).to_lowercase();
-        self.entries(true).filter(|entry| entry.name == name).find_map(Entry::assembly)
+        self.entries().filter(|entry| entry.name == name).find_map(Entry::assembly)
     }
 
     /// The definition of a row of `TypeDef` or `TypeRef`, through any type forwarders.

@@ -50,9 +50,14 @@ struct Frame<'s, 'a> {
 }
 
 /// What the bundled table says of a method of a library that it describes.
-pub(crate) fn table_entry(namespace: &str, ty: &str, method: &str) -> Option<Behaviour> {
+pub(crate) fn table_entry(namespace: &str, ty: &str, method: &str) -> Option<Entry> {
     let (table, name) = (Table::bundled(), if method == ".ctor" { "new" } else { method });
     is_described(namespace).then(|| table.of_type(ty, name).or(table.of_any_type(name)))?
+}
+
+/// A table counts arguments as C# writes them, and IL has an extension's receiver among them.
+fn uniform(entry: Entry) -> Option<Behaviour> {
+    entry.usual.filter(|_| entry.exception.is_none())
 }
 
 impl<'a> Summaries<'a> {
@@ -201,9 +206,7 @@ impl<'a> Frame<'_, 'a> {
             _ if self.summaries.knowledge == Knowledge::IlAlone => None,
             Some(("add", _)) if namespace.starts_with("System") => Some(Behaviour::Keeps),
             Some(("remove", _)) => Some(Behaviour::Releases),
-            // Native code can call the pointer at any time.
-            _ if member.name == "GetFunctionPointerForDelegate" => None,
-            _ => table_entry(namespace, self.owner_name(member), member.name),
+            _ => table_entry(namespace, self.owner_name(member), member.name).and_then(uniform),
         }
     }
 
@@ -250,7 +253,7 @@ impl<'a> Frame<'_, 'a> {
                     .unwrap_or_else(|| evidence.effects(role, shape)),
             };
         }
-        if matches!(member.name, "Dispose" | "DisposeAsync") {
+        if Table::bundled().facts_of_any_type(member.name).has(Fact::Disposes) {
             let is_owner = shape.is(Core::Handle) || shape.is(Core::Object) || shape.has_field();
             return if is_owner { behave(Behaviour::Releases) } else { Effects::new() };
         }
@@ -268,7 +271,17 @@ impl<'a> Frame<'_, 'a> {
             is_readable.then(|| summaries.references.resolve_method(assembly, call.method));
         let near = call.is_virtual.then(|| self.method.owner());
         (method.flatten().and_then(|method| summaries.of_call(method, near, slot, shape)))
+            .or_else(|| self.runtime_entry(member).filter(|_| shape.is_callable()).map(behave))
             .unwrap_or_else(|| evidence.effects(role, shape))
+    }
+
+    /// What a method of .NET does, whose assembly is not among the references.
+    fn runtime_entry(&self, member: Member) -> Option<Behaviour> {
+        let (assembly, references) = (self.method.assembly, self.summaries.references);
+        let name = if member.name == ".ctor" { "new" } else { member.name };
+        let entry = Table::runtime().naming(self.owner_name(member), name)?;
+        let is_absent = references.resolve_type(assembly, member.owner).is_none();
+        uniform(entry).filter(|_| is_absent && is_described(assembly.namespace(member.owner)))
     }
 
     /// What a function that is given to a call does with an element.

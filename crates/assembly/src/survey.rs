@@ -1,7 +1,5 @@
 //! Puts what IL does with a delegate into the words of the bundled table, so that the two compare.
 
-use std::sync::LazyLock;
-
 use caplint_flow::*;
 
 use crate::callee::holds;
@@ -14,19 +12,14 @@ pub struct Surveyed<'a> {
     pub method: MethodDef<'a>,
     /// The name under which a table has the method's type: for an extension, the extended one.
     pub ty: &'a str,
+    /// Its index among the arguments of a call.
+    pub argument: u32,
     /// `None` where IL cannot tell.
     pub derived: Option<Behaviour>,
     /// The last step that leads to the derived behaviour.
     pub reason: String,
     /// What the hand-kept table says.
     pub listed: Option<Behaviour>,
-}
-
-/// What the methods of .NET and ASP.NET Core do that the hand-kept table does not list.
-pub fn runtime_table() -> &'static Table {
-    static TABLE: LazyLock<Table> =
-        LazyLock::new(|| Table::built_in(&[include_str!("../runtime.toml")]));
-    &TABLE
 }
 
 /// Every delegate that code outside can pass to a method of the assembly.
@@ -54,15 +47,17 @@ pub fn survey<'a>(
                     continue;
                 }
                 let derived = derive(references, knowledge, method, index);
+                let argument = (index - usize::from(this.is_some())) as u32;
                 let trail = derived.as_ref().and_then(|(_, why)| why.trail.as_ref()?.last());
                 surveyed.push(Surveyed {
                     method,
                     ty,
                     reason: trail.map(ToString::to_string).unwrap_or_default(),
                     derived: derived.map(|(behaviour, _)| behaviour),
-                    listed: Table::bundled()
-                        .of_type(ty, method.name())
-                        .or(entry(owner.short_name())),
+                    argument,
+                    listed: (Table::bundled().of_type(ty, method.name()))
+                        .or(entry(owner.short_name()))
+                        .and_then(|entry| entry.at(Some(argument))),
                 });
             }
         }

@@ -1,86 +1,9 @@
-//! The words of the table, and what each means for each shape of holder.
+//! What each word of the table means for each shape of holder.
 
-use serde::Deserialize;
 use smallvec::smallvec;
 
 use crate::EffectKind::*;
 use crate::*;
-
-/// What a library method does with the delegates, queries and tasks that it is given.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Behaviour {
-    /// Neither runs nor keeps them.
-    Ignores,
-    /// Turns them into text. That runs nothing, but an object's `ToString` may.
-    Prints,
-    /// Runs them before it returns.
-    Runs,
-    /// Runs them before the task that it returns completes.
-    Awaits,
-    /// Runs them on the thread pool, and returns their task.
-    Starts,
-    /// As `Starts`, but does not wait for a task that they return.
-    StartsWrapped,
-    /// Queues them to run once, later.
-    Queues,
-    /// Keeps them, until its result is disposed.
-    Keeps,
-    /// Its result runs them whenever it is used.
-    Holds,
-    /// Its result runs them once, when its value is first read.
-    Delays,
-    /// Returns a finished task whose result is its argument.
-    Completes,
-    /// Its result runs them once it is started.
-    Prepares,
-    /// Starts what `Prepares` made.
-    Begins,
-    /// Returns the same thing in another form.
-    Passes,
-    /// Returns the task inside a task.
-    Unwraps,
-    /// Blocks until the tasks or threads have finished.
-    Waits,
-    /// Returns a task that completes with the given ones.
-    Combines,
-    /// Returns a task whose result is the first of the given ones to complete.
-    Chooses,
-    /// Returns a deferred query with the same elements.
-    Filters,
-    /// Returns a sequence with its argument as one more element.
-    Appends,
-    /// Returns a deferred query of the delegate's results.
-    Maps,
-    /// Returns a deferred query of the elements of the delegate's results.
-    Flattens,
-    /// Runs a query, and returns a collection of its elements.
-    Collects,
-    /// Returns one element.
-    Picks,
-    /// Removes one element and returns it.
-    Takes,
-    /// Adds its argument to the collection.
-    Stores,
-    /// Adds its argument to the queue.
-    Enqueues,
-    /// Adds its argument's elements to the collection.
-    StoresAll,
-    /// Runs the delegate, and adds its result to the collection.
-    Caches,
-    /// Empties the collection.
-    Clears,
-    /// Lets go of what was kept.
-    Releases,
-    /// Runs the delegate on several threads before it returns.
-    Parallel,
-    /// Runs the delegate on several threads before its task completes.
-    ParallelAwaits,
-    /// Returns a deferred query that runs the delegate on several threads.
-    ParallelDefers,
-    /// Runs its delegates beside each other before it returns.
-    Together,
-}
 
 pub(crate) fn only(effect: impl Into<Effect>) -> Effects {
     smallvec![effect.into()]
@@ -129,37 +52,34 @@ pub(crate) fn enumerated(shape: Shape) -> Effects {
 /// Reading a property of this name, or with no name an element.
 pub(crate) fn loaded(shape: Shape, name: Option<&str>) -> Effects {
     let Some(name) = name else { return enumerated(shape) };
-
-    match (shape.outer(), name) {
-        (Some(Layer::Field(field)), _) if field.matches(name) => passed(shape.inner()),
-        (Some(Layer::Item), "Values" | "Keys" | "Reader" | "Writer") => passed(shape),
-        (Some(Layer::Item | Layer::Produced), "Current" | "First" | "Last") => enumerated(shape),
-        (None | Some(Layer::Awaited), "Result") => waited(shape),
+    let facts = Table::bundled().facts_by_name(name);
+    let is_part = name == Field::PART;
+    let is_work = matches!(shape.core, Core::Task | Core::Thread | Core::Signal);
+    match shape.outer() {
+        Some(Layer::Field(field)) if field.matches(name) => passed(shape.inner()),
+        Some(Layer::Item) if facts.has(Fact::Views) => passed(shape),
+        Some(Layer::Item | Layer::Produced) if facts.has(Fact::Selects) => enumerated(shape),
+        None | Some(Layer::Awaited) if facts.has(Fact::Resolves) => waited(shape),
         // The front end reads this on the branch where a test has shown the task or thread to be over.
-        (None, "IsCompleted") if matches!(shape.core, Core::Task | Core::Thread | Core::Signal) => {
+        None if is_work && facts.has(Fact::Ended) => {
             only(Effect::from(Finishes).at_most(Confidence::Likely))
         }
-        (None, "Value") if shape.core == Core::Lazy => {
+        None if shape.core == Core::Lazy && facts.has(Fact::Forces) => {
             smallvec![Runs(Manner::Plain).into(), Empties.into()]
         }
-        // A mock's object runs the callbacks that the mock was given.
-        (None, "Object") => passed(shape),
-        // `var (key, value) = entry;`
-        (None, "Item1" | "Item2" | Field::PART) => passed(shape),
-        (Some(Layer::Item), Field::PART) => with(passed(shape), Result(shape.inner())),
-        (None, _) if shape.core == Core::Object => runs(shape),
-        (None, _) if shape.core == Core::Lazy => Effects::new(),
+        // `var (key, value) = entry;`, or a mock's object, which runs the callbacks of the mock.
+        None if is_part || facts.has(Fact::Exposes) => passed(shape),
+        Some(Layer::Item) if is_part => with(passed(shape), Result(shape.inner())),
+        None if shape.core == Core::Object => runs(shape),
+        None if shape.core == Core::Lazy => Effects::new(),
         // A conversion or an operator of the project's has made an object of the delegate.
-        _ if shape.is_callable() && !is_of_delegate(name) => passed(shape),
+        _ if shape.is_callable() && !facts.has(Fact::Describes) && !name.starts_with('_') => {
+            passed(shape)
+        }
         // An entry of a dictionary is not told apart from its value, nor a task from its wrapper.
-        (_, "Value" | "Key" | "Item2" | "Task" | "Invoke" | "AsyncWaitHandle") => passed(shape),
+        _ if facts.has(Fact::Wraps) => passed(shape),
         _ => Effects::new(),
     }
-}
-
-/// Whether a delegate has a property or a private field of this name.
-fn is_of_delegate(name: &str) -> bool {
-    matches!(name, "Method" | "Target") || name.starts_with('_')
 }
 
 fn map_results(effects: Effects, change: impl Fn(Shape) -> EffectKind, hold: Hold) -> Effects {
@@ -175,6 +95,9 @@ fn with(mut effects: Effects, more: impl Into<Effect>) -> Effects {
     effects.push(more.into());
     effects
 }
+
+/// The property that is awaited for the end of what [`Behaviour::Plays`].
+const COMPLETION: &str = "Completion";
 
 pub(crate) const RECEIVER: Place = Place::Role(Role::Receiver);
 
@@ -239,6 +162,19 @@ impl Behaviour {
             Self::Runs if role == Role::Receiver && shape.is(Core::Thread) => {
                 with(only(Runs(Manner::Plain)), Finishes)
             }
+            // Whether a mock keeps them depends on the code around the call.
+            Self::Stubs | Self::Matches => Self::Runs.own_effects(role, shape, callback),
+            Self::Plays if is_given => {
+                let end = Shape::from(Core::Signal).wrap(Layer::Field(Field::named(COMPLETION)));
+                let kept = Stored(Place::World, Core::Object.into()).because(Hold::Stored);
+                smallvec![kept, Stored(RECEIVER, end).into(), Result(end).into()]
+            }
+            Self::Plays => passed(shape),
+            Self::Links if is_given => Self::Plays.own_effects(role, shape, callback),
+            Self::Links if role == Role::Receiver && shape.is_receipt() => {
+                only(Stored(Place::Role(Role::Argument(0)), shape))
+            }
+            Self::Links => Effects::new(),
             Self::Runs | Self::Parallel | Self::Together => {
                 let mut effects = match is_sequence.then(|| callback(shape.inner())).flatten() {
                     Some(effects) => {

@@ -96,6 +96,12 @@ pub enum Role {
     Argument(u32),
 }
 
+impl Role {
+    pub fn argument(self) -> Option<u32> {
+        if let Self::Argument(index) = self { Some(index) } else { None }
+    }
+}
+
 pub type Effects = SmallVec<[Effect; 2]>;
 
 #[derive(Clone, Debug)]

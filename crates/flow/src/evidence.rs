@@ -93,6 +93,16 @@ impl<'a> Evidence<'a> {
             .then(|| Result(if waits { Core::Signal } else { Core::Handle }.into()).into())
     }
 
+    /// Whether it is the name of a method or a field whose task is there to end a wait.
+    pub fn suggests_timeout(&self) -> bool {
+        let name = self.name.to_lowercase();
+        ["delay", "timeout", "cancel", "deadline"].iter().any(|word| name.contains(word))
+    }
+
+    pub fn suggests_scheduler(&self) -> bool {
+        self.name.ends_with("cheduler")
+    }
+
     /// Whether the name says that the method undoes a subscription.
     pub fn suggests_releasing(&self) -> bool {
         self.starts_with(&[

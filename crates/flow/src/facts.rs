@@ -34,6 +34,34 @@ pub enum Fact {
     Reports,
     /// Runs a query as far as its next element.
     Advances,
+    /// Removes the handler that equals the delegate that it is given.
+    Unsubscribes,
+    /// Takes its lambdas as expression trees.
+    Quotes,
+    /// Has an overload that passes a value on to its delegate.
+    PassesState,
+    /// Checks the calls that a mock has had.
+    Verifies,
+    /// An option that says how many workers there are.
+    Widens,
+    /// The scheduler of the thread pool.
+    Pools,
+    /// A property that gives the elements of its collection.
+    Views,
+    /// A property that gives one of them.
+    Selects,
+    /// A property that waits for its task, and gives the result.
+    Resolves,
+    /// A property that is true once its task has ended.
+    Ended,
+    /// A property that runs the factory of a lazy value.
+    Forces,
+    /// A property that stands for the whole of its object, as a mock's `Object` does.
+    Exposes,
+    /// A property that gives what its object is a wrapper for.
+    Wraps,
+    /// A property that tells of a delegate or a tree, and cannot run it.
+    Describes,
 }
 
 /// What a type is. The table lists these under the key `is`.
@@ -54,7 +82,7 @@ pub enum Trait {
 
 /// A set of [`Fact`]s.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Facts(u32);
+pub struct Facts(pub(crate) u32);
 
 impl Facts {
     pub fn has(self, fact: Fact) -> bool {

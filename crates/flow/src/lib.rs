@@ -7,6 +7,7 @@
 
 mod aliases;
 mod behaviour;
+mod bundled;
 mod conditions;
 mod effects;
 mod evidence;
@@ -23,8 +24,8 @@ mod shortcuts;
 mod summary;
 mod table;
 mod transfer;
+mod words;
 
-pub use behaviour::Behaviour;
 pub use conditions::Known;
 pub use effects::{
     Callees, Cause, Confidence, Doubt, Effect, EffectKind, Effects, Hold, Manner, Place, Role, Why,
@@ -40,4 +41,5 @@ pub use paths::{Fields, Path};
 pub use shape::{Core, Field, Layer, Shape};
 pub use shortcuts::Shortcuts;
 pub use summary::when_called;
-pub use table::Table;
+pub use table::{Entry, Table};
+pub use words::Behaviour;

@@ -1,63 +1,8 @@
 //! Whether a lambda becomes a delegate or an expression tree, which the type of its target decides.
 
+use caplint_flow::{Fact, Table};
 use caplint_semantic::{Callee, Receiver, Resolver, Ty};
 use caplint_syntax::ast::*;
-
-/// The methods of `Queryable` that take an expression tree.
-const OPERATORS: [&str; 33] = [
-    "Aggregate",
-    "AggregateBy",
-    "All",
-    "Any",
-    "Average",
-    "Count",
-    "CountBy",
-    "DistinctBy",
-    "First",
-    "FirstOrDefault",
-    "GroupBy",
-    "GroupJoin",
-    "Join",
-    "Last",
-    "LastOrDefault",
-    "LongCount",
-    "Max",
-    "MaxBy",
-    "Min",
-    "MinBy",
-    "OrderBy",
-    "OrderByDescending",
-    "Select",
-    "SelectMany",
-    "Single",
-    "SingleOrDefault",
-    "SkipWhile",
-    "Sum",
-    "TakeWhile",
-    "ThenBy",
-    "ThenByDescending",
-    "Where",
-    "Zip",
-];
-
-/// The methods of Moq, NSubstitute and EF Core that take an expression tree.
-const TREE_TAKERS: [&str; 15] = [
-    "HasIndex",
-    "HasKey",
-    "HasMany",
-    "HasOne",
-    "HasQueryFilter",
-    "Is",
-    "OwnsMany",
-    "OwnsOne",
-    "Property",
-    "Setup",
-    "SetupGet",
-    "SetupProperty",
-    "SetupSequence",
-    "Verify",
-    "VerifyGet",
-];
 
 /// `None` if the target is not known.
 pub fn is_expression_tree(resolver: &Resolver, lambda: ExprId) -> Option<bool> {
@@ -83,19 +28,23 @@ pub fn is_expression_tree(resolver: &Resolver, lambda: ExprId) -> Option<bool> {
 
 fn library_takes_tree(resolver: &Resolver, id: ExprId) -> Option<bool> {
     let call = resolver.call(id);
-    let is_operator = OPERATORS.contains(&call.name.trim_end_matches("Async"));
+    let table = Table::bundled();
+    let is_operator =
+        table.facts("Queryable", call.name.trim_end_matches("Async")).has(Fact::Quotes);
     match (&call.callee, &call.receiver) {
         (Callee::Method(_) | Callee::LocalFunction(_) | Callee::Delegate, _) => Some(false),
         (_, Receiver::Static(ty)) if ty.name == "Queryable" => Some(true),
-        (_, &Receiver::Value(target, _)) if is_operator || call.name.ends_with("Include") => {
-            is_queryable(resolver, target)
-        }
+        (_, &Receiver::Value(target, _)) if is_operator => is_queryable(resolver, target),
         _ => {
             let library = resolver.library;
             let is_known = call.library_types.iter().any(|ty| library.has_type(ty));
             // Assertion libraries have overloads of both kinds.
             let is_assertion = call.name.starts_with("Should") || call.name.contains("Contain");
-            let takes_tree = TREE_TAKERS.contains(&call.name.as_str());
+            let takes_tree = match call.library_types.first() {
+                Some(ty) if !library.has_common_method(&call.name) => table.facts(ty, &call.name),
+                _ => table.facts_by_name(&call.name),
+            }
+            .has(Fact::Quotes);
             ((is_known || library.has_common_method(&call.name)) && !is_assertion)
                 .then_some(takes_tree)
         }

@@ -67,7 +67,7 @@ impl Options {
 
 /// Whether a rule that is on by default can find anything in the member.
 pub(crate) fn may_hold_finding(member: &Member) -> bool {
-    member.may_hand_closure_to(rules::REMOVER)
+    Table::bundled().unsubscribers().any(|method| member.may_hand_closure_to(method))
 }
 
 pub struct Checker<'a> {

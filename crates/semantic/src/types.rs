@@ -177,6 +177,11 @@ impl Resolver<'_> {
             .map(|best| best.2)
     }
 
+    /// Whether the member's file imports a namespace, or the member is inside it.
+    pub fn sees_namespace(&self, namespace: &str) -> bool {
+        self.namespace_rank(namespace, &self.scope()).is_some()
+    }
+
     /// How near a namespace is to the scope, lowest first; `None` if it is not in view.
     pub(crate) fn namespace_rank(&self, namespace: &str, scope: &TypeScope) -> Option<usize> {
         let own = scope.owner.map_or("", |id| &self.project.declaration(id).namespace);

@@ -82,8 +82,8 @@ impl Builder<'_> {
             Expr::Not(_) | Expr::Is(..) => return self.test(id),
             Expr::Binary { operator, left, right } => match operator.as_str() {
                 "&&" | "||" => return self.test(id),
-                // A sum of delegates holds both.
-                "??" | "+" => match (self.value(*left), self.value(*right)) {
+                // A sum of delegates holds both, and so does `filter & other` of a query builder.
+                "??" | "+" | "&" | "|" => match (self.value(*left), self.value(*right)) {
                     (Some(left), Some(right)) => self.either(id, Some(left), Some(right)),
                     (left, right) => return left.or(right).filter(|_| operator == "??"),
                 },
@@ -256,7 +256,9 @@ impl Builder<'_> {
         let old = variable.and_then(|_| self.value(target));
         let value = self.value(value);
         match (operator, value) {
-            (Assignment::Add | Assignment::Coalesce, Some(_)) if variable.is_some() => {
+            (Assignment::Add | Assignment::Coalesce | Assignment::Other, Some(_))
+                if variable.is_some() =>
+            {
                 let both = self.either(id, old, value);
                 self.assign(target, Some(both), id);
             }

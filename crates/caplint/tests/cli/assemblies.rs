@@ -98,12 +98,13 @@ fn unity_references_its_plugins_and_packages_and_native_ones_get_no_note() {
 }
 
 #[test]
-fn the_newest_installed_framework_is_read() {
+fn an_installed_framework_changes_no_finding() {
     let sandbox =
         with_library("Caller.cs", "dotnet/shared/Microsoft.NETCore.App/10.0.1/Vendor.dll");
-    sandbox.write("dotnet/shared/Microsoft.NETCore.App/9.0.9/Vendor.dll", "older");
     let output = Output::of(sandbox.command("check").env("DOTNET_ROOT", sandbox.path("dotnet")));
-    output.assert(1, "1 finding");
+    assert_eq!(output.stdout, sandbox.run("check").stdout);
+    output.assert(0, "0 findings");
+    sandbox.run("check --reference dotnet").assert(1, "1 finding");
 }
 
 #[test]

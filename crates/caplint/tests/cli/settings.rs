@@ -197,6 +197,29 @@ fn a_teams_summaries_go_before_the_source_and_the_unknown() {
 }
 
 #[test]
+fn a_summary_may_be_a_list_and_may_name_one_argument() {
+    let sandbox = Sandbox::with(&[("Caller.cs", CALLER)]);
+    for (summary, found) in [
+        ("keeps = ['Give', 'Consider']", 1),
+        ("runs = 'Consider'\nkeeps = 'Consider:1'", 1),
+        ("runs = 'Consider'\nkeeps = 'Consider:2'", 0),
+    ] {
+        sandbox.write("caplint.toml", format!("[summaries.'Vendor.Hub']\n{summary}"));
+        assert_eq!(sandbox.each("confidence", "").len(), found, "{summary}");
+    }
+}
+
+#[test]
+fn a_team_declares_its_own_lock() {
+    let source = "class C { void M(Gate gate) { int n = 0;
+        Parallel.For(0, 9, i => { gate.Take(); n += i; gate.Leave(); }); Use(n); } }";
+    let sandbox = Sandbox::with(&[("C.cs", source)]);
+    sandbox.run("check").assert(1, "1 finding");
+    sandbox.write("caplint.toml", "[summaries.Gate]\nlocks = 'Take'\nunlocks = 'Leave'");
+    sandbox.run("check").assert(0, "0 findings");
+}
+
+#[test]
 fn a_missing_reference_is_a_warning() {
     let sandbox = Sandbox::with(&[
         ("Caller.cs", CALLER),
@@ -226,6 +249,15 @@ fn a_mistake_in_caplint_toml_names_its_line_and_the_nearest_word() {
             "[summaries.Hub]\nkeep = 'Consider'",
             "caplint.toml:2: unknown key `keep`; the nearest is `keeps`",
         ),
+        ("[summaries.Gate]\nlock = 'Take'", ":2: unknown key `lock`; the nearest is `locks`"),
+        ("[summaries.Check]\nis = 'tests'", ":2: unknown word `tests`; the nearest is `test`"),
+        ("[summaries.Hub]\nruns = 'Hub.Run'", ":2: `Hub.Run` is not a member's name; the type"),
+        ("[summaries.Hub]\nruns = [\n'Go',\n'Run()']", ":4: `Run()` is not a member's name"),
+        ("[summaries.Hub]\nruns = 'Go, Run'", ":2: `Go,` is not a member's name; put spaces"),
+        ("[summaries.Hub]\nruns = 'Run:0'", ":2: `Run:0` names no argument"),
+        ("[summaries.Hub]\nruns = []", ":2: this list is empty"),
+        ("[summaries.Hub]\nruns = ' '", ":2: this list is empty"),
+        ("\n[summaries.'Hub<T>']\nruns = 'Run'", ":2: `Hub<T>` is not a type's name"),
         ("\npedantic = 'yes'", "caplint.toml:2: invalid type"),
     ] {
         Sandbox::with(&[("caplint.toml", text), ("A.cs", BUG)]).run("check").assert(2, message);

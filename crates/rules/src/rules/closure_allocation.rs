@@ -1,7 +1,7 @@
 //! CAP102: a closure class is allocated where the author would not expect it.
 
 use caplint_analysis::Analysis;
-use caplint_flow::Confidence;
+use caplint_flow::{Behaviour, Confidence, Fact, Table};
 use caplint_lowering::{Captured, Conversion, Form, Host, Nested, Opening, ScopeId, Target};
 use caplint_semantic::{Callee, VariableId};
 use caplint_syntax::Span;
@@ -41,20 +41,25 @@ fn ignores_state(context: &mut Context, function: &Nested) -> Option<()> {
     let Expr::Call { callee, .. } = analysis.tree[site].kind else { return None };
     let Expr::Member { name_span, .. } = analysis.tree[callee].kind else { return None };
     let call = analysis.resolver.call(site);
-    let is_one_of =
-        |names: &[&str]| call.library_types.iter().any(|ty| names.contains(&ty.as_str()));
-    let (confidence, parameter) = match (&*call.name, &call.callee) {
-        ("GetOrAdd" | "AddOrUpdate", Callee::Library) if is_one_of(&["ConcurrentDictionary"]) => {
-            (Confidence::Certain, "factoryArgument")
+    let (table, types) = (Table::bundled(), &call.library_types);
+    let is_cache = (table.lent(&call.name, |_| false).iter())
+        .any(|entry| entry.usual == Some(Behaviour::Caches));
+    let confidence = match call.callee {
+        Callee::Library
+            if types.iter().any(|ty| table.facts(ty, &call.name).has(Fact::PassesState)) =>
+        {
+            Confidence::Certain
         }
-        ("GetOrAdd" | "AddOrUpdate", Callee::Library) if call.receiver.ty().is_none() => {
-            (Confidence::Likely, "factoryArgument")
-        }
-        ("Create", Callee::Library) if is_one_of(&["string", "String"]) => {
-            (Confidence::Certain, "state")
+        Callee::Library
+            if is_cache
+                && call.receiver.ty().is_none()
+                && table.facts_by_name(&call.name).has(Fact::PassesState) =>
+        {
+            Confidence::Likely
         }
         _ => return None,
     };
+    let parameter = if is_cache { "factoryArgument" } else { "state" };
     let (name, method) = (&analysis.bindings[variable].name, &call.name);
     let report = Report {
         message: format!("capturing `{name}` allocates a closure, although `{method}` can pass it as an argument"),

@@ -1,7 +1,7 @@
 //! CAP005: unsubscribing a new anonymous function removes nothing.
 
 use caplint_analysis::Analysis;
-use caplint_flow::Confidence;
+use caplint_flow::{Confidence, Fact, Table};
 use caplint_semantic::Callee;
 use caplint_syntax::TypeRef;
 use caplint_syntax::ast::*;
@@ -10,15 +10,14 @@ use crate::context::{Context, Report};
 use crate::policy::Verdict;
 use crate::{Label, Rule};
 
-/// Unity's counterpart of `-=`.
-pub(crate) const REMOVER: &str = "RemoveListener";
-
 pub(super) fn check(context: &mut Context) {
     let analysis = context.analysis;
     for (expression, id) in analysis.tree.expressions.iter().zip((0..).map(ExprId)) {
         let (event, handler) = match &expression.kind {
             &Expr::Assign { operator: Assignment::Subtract, target, value } => (target, value),
-            Expr::Call { callee, arguments } if analysis.name_of(*callee) == Some(REMOVER) => {
+            Expr::Call { callee, arguments }
+                if analysis.name_of(*callee).is_some_and(unsubscribes) =>
+            {
                 let Some(last) = arguments.last() else { continue };
                 (*callee, last.value)
             }
@@ -43,6 +42,11 @@ pub(super) fn check(context: &mut Context) {
             report,
         );
     }
+}
+
+/// Whether a method of this name is a counterpart of `-=`, as Unity's `RemoveListener` is.
+fn unsubscribes(name: &str) -> bool {
+    Table::bundled().facts_by_name(name).has(Fact::Unsubscribes)
 }
 
 /// Whether the project's own `RemoveListener` or operator `-` asks the function what to remove.

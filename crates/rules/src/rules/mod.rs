@@ -14,7 +14,6 @@ use caplint_analysis::Change;
 
 use caplint_syntax::Language;
 
-pub(crate) use self::lambda_unsubscribe::REMOVER;
 use crate::Rule;
 use crate::context::Context;
 

@@ -1,8 +1,8 @@
 //! Finds the assemblies that a source file is compiled against, as its build would.
 //!
 //! Nothing is looked for until the analysis meets a call that only an assembly can explain.
+//! An installed .NET is never read: the bundled tables describe it, the same on every machine.
 
-mod framework;
 mod nuget;
 pub(crate) mod unity;
 
@@ -22,7 +22,6 @@ pub(crate) struct Finder {
     /// The files and folders that the user named.
     named: Vec<PathBuf>,
     named_shelf: Arc<Shelf>,
-    framework: Arc<Shelf>,
     folders: Mutex<Folders>,
     /// By the project or settings file, or by the folder of a Unity project.
     shelves: Mutex<FxHashMap<PathBuf, Arc<Shelf>>>,
@@ -40,7 +39,6 @@ impl Finder {
         Self {
             named,
             named_shelf: catalog.shelf(move || distinct(listed.into_iter().flat_map(expand))),
-            framework: catalog.shelf(|| distinct(framework::assemblies())),
             catalog,
             folders: Mutex::default(),
             shelves: Mutex::default(),
@@ -72,7 +70,6 @@ impl Finder {
                 .into_iter()
                 .flatten()
                 .collect(),
-            framework: Some(self.framework.clone()),
         }
     }
 

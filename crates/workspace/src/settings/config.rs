@@ -109,14 +109,18 @@ impl Config {
     }
 }
 
-/// Serde words it "unknown field `a`, expected one of `b`, `c`", or "unknown variant" for a key of a summary.
+/// Serde words it "unknown field `a`, expected one of `b`, `c`", or "unknown variant" for a value.
 fn with_nearest(message: &str) -> String {
+    let kind = match message.split_once(" `") {
+        Some(("unknown field", _)) => "key",
+        Some(("unknown variant", _)) => "word",
+        _ => return message.to_owned(),
+    };
     let mut quoted = message.split('`').skip(1).step_by(2);
-    let unknown = quoted
-        .next()
-        .filter(|_| message.starts_with("unknown field") || message.starts_with("unknown variant"));
-    match unknown.and_then(|unknown| Some((unknown, nearest(unknown, quoted)?))) {
-        Some((unknown, nearest)) => format!("unknown key `{unknown}`; the nearest is `{nearest}`"),
+    match quoted.next().and_then(|unknown| Some((unknown, nearest(unknown, quoted)?))) {
+        Some((unknown, nearest)) => {
+            format!("unknown {kind} `{unknown}`; the nearest is `{nearest}`")
+        }
         None => message.to_owned(),
     }
 }
