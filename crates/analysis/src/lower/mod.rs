@@ -134,6 +134,9 @@ pub(crate) fn function(member: &BoundMember, id: FunctionId, dialect: &Dialect) 
     function.initializer.map(|call| builder.value(call));
     match function.body {
         Body::Block(block) => builder.statement(block),
+        Body::Expression(value) if returns.is_some_and(|ty| ty.name == "void") => {
+            _ = builder.value(value)
+        }
         Body::Expression(value) => builder.returns(Some(value)),
         Body::None => {}
     }
