@@ -1,7 +1,7 @@
 //! What the tables say of a call, and what the call itself suggests where they say nothing.
 
 use caplint_flow::*;
-use caplint_semantic::{Call, Callee, Receiver};
+use caplint_semantic::{Call, Callee, Receiver, VariableKind};
 use caplint_syntax::Passing;
 use caplint_syntax::ast::*;
 
@@ -143,7 +143,7 @@ impl Analysis<'_> {
         Evidence {
             configures: self
                 .lambda_argument(id, role)
-                .is_some_and(|lambda| self.sets_members_of_parameter(lambda)),
+                .is_some_and(|lambda| self.sets_members_of_parameter(lambda) || self.is_nested_builder(id, lambda)),
             is_callback: label.is_some_and(|label| {
                 let event = label
                     .strip_prefix("on")
@@ -157,6 +157,23 @@ impl Analysis<'_> {
             is_constructor: matches!(call.receiver, Receiver::New(_)),
             result_is_used: !self.bindings.statement(id).is_some_and(is_statement),
         }
+    }
+
+    /// `search => search.AddFilter("name", filter => filter.Term(n))`: the call and the lambda that it is
+    /// given are both chains of calls on a lambda's own parameter.
+    fn is_nested_builder(&self, call: ExprId, lambda: FunctionId) -> bool {
+        let inner = |&id: &ExprId| match self.tree[id].kind {
+            Expr::Member { target: inner, .. } | Expr::Call { callee: inner, .. } => Some(inner),
+            _ => None,
+        };
+        let builder = |chain: ExprId| {
+            let root = std::iter::successors(Some(chain), inner).last()?;
+            let root = &self.bindings[self.bindings.variable(root)?];
+            let is_chain = matches!(self.tree[chain].kind, Expr::Call { .. });
+            (is_chain && matches!(root.kind, VariableKind::Parameter(_))).then_some(root.function)
+        };
+        matches!(self.tree[lambda].body, Body::Expression(body) if builder(body) == Some(lambda))
+            && builder(call).is_some_and(|outer| self.bindings.lambda(outer).is_some())
     }
 
     fn sets_members_of_parameter(&self, lambda: FunctionId) -> bool {

@@ -28,7 +28,15 @@ pub struct Work<'a> {
 
 /// What a closure signals, each with what a wait for it covers.
 #[derive(Default)]
-pub struct Signals(Vec<(Act, Path, Cover)>);
+pub struct Signals(Vec<Signal>);
+
+struct Signal {
+    act: Act,
+    path: Path,
+    cover: Cover,
+    /// The closure gives it itself, not somewhere inside a method that it calls.
+    is_direct: bool,
+}
 
 impl Signals {
     /// The paths are in the terms of `host`.
@@ -70,22 +78,25 @@ impl Signals {
             let is_own = matches!(path.root, Slot::Argument(_) | Slot::Temporary(_));
             let path =
                 if is_own { path } else { host.path(path.root, callees).extended(&path.fields) };
-            (act, path, cover(node))
+            let is_direct = !matches!(graph[node].instruction, Instruction::Call { .. })
+                || !graph.deeds(node, callees, Reach::Table).is_empty();
+            Signal { act, path, cover: cover(node), is_direct }
         };
         Self(deeds.into_iter().map(signal).collect())
     }
 
-    fn has(&self, act: Act, least: Cover) -> bool {
-        self.0.iter().any(|signal| signal.0 == act && signal.2 >= least)
+    /// The signals that come after a use.
+    fn late(&self) -> impl Iterator<Item = &Signal> {
+        self.0.iter().filter(|signal| signal.act == Act::Signal && signal.cover > Cover::No)
     }
 
     /// What a wait for one of these objects covers. `None` if the closure signals none of them.
     fn cover(&self, act: Act, waited: &[Path]) -> Option<Cover> {
-        let is_met = |signal: &&(Act, Path, Cover)| {
-            (signal.0 == act || act == Act::Poll)
-                && waited.iter().any(|path| path.touches(&signal.1))
+        let is_met = |signal: &&Signal| {
+            (signal.act == act || act == Act::Poll)
+                && waited.iter().any(|path| path.touches(&signal.path))
         };
-        self.0.iter().filter(is_met).map(|signal| signal.2).max()
+        self.0.iter().filter(is_met).map(|signal| signal.cover).max()
     }
 }
 
@@ -126,17 +137,21 @@ impl Life<'_> {
         let paths = |slot| -> Vec<_> {
             graph.sources(slot).into_iter().map(|source| graph.path(source, callees)).collect()
         };
-        let signals_late = signals.has(Act::Signal, Cover::Maybe);
+        let signals_late = signals.late().next().is_some();
         let reach = if signals_late { Reach::Code } else { Reach::Table };
+        // Two paths can lead to one object. But where both are deep inside other methods, as in two
+        // calls of `client.SendAsync`, each is that method's own affair.
+        let may_meet = || {
+            signals.late().any(|signal| signal.is_direct)
+                || signals_late && self.waits(step.node, Reach::Table).next().is_some()
+        };
         let of_wait = |deed: Deed| {
             let mut waited = paths(deed.slot);
             waited[0] = deed.path;
             match deed.act {
                 Act::Poll => signals.cover(Act::Poll, &waited[..1]),
-                // Two paths can lead to one object.
-                _ => (signals.cover(Act::Signal, &waited)).or(signals_late
-                    .then_some(Cover::Maybe)
-                    .filter(|_| waited[0].root != Slot::World)),
+                _ => (signals.cover(Act::Signal, &waited))
+                    .or((waited[0].root != Slot::World && may_meet()).then_some(Cover::Maybe)),
             }
         };
         let waits = self.waits(step.node, reach).filter_map(of_wait).max();
@@ -174,10 +189,12 @@ impl Life<'_> {
         let (graph, callees) = (self.graph, self.callees);
         let is_own = |slot| matches!(graph.path(slot, callees).root, root @ Slot::Variable(_) if !graph.is_shared(root));
         let waits = match step.instruction() {
-            // `await completion.Task`
+            // `await completion.Task`, but not `await Task.Delay(100, cancellation.Token)`
             &Instruction::Await { from: Some(slot), .. } => {
                 let is_part = |&source: &Slot| {
-                    is_own(source) && !graph.path(source, callees).fields.is_empty()
+                    let is_token = |field: &Field| field.matches("Token");
+                    is_own(source)
+                        && graph.path(source, callees).fields.last().is_some_and(|f| !is_token(f))
                 };
                 !self.is_handover(slot, step) && graph.sources(slot).iter().any(is_part)
             }

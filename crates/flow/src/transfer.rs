@@ -68,7 +68,14 @@ impl<'a> Life<'a> {
             Instruction::Closure { to, function, captures } => {
                 for &slot in captures.iter().filter(|&&slot| !self.only_keeps(slot)) {
                     each(Some(slot), &|shape| {
-                        when_called(&self.callees.captured(*function, slot, shape))
+                        let mut effects = self.callees.captured(*function, slot, shape);
+                        // `() => { task.Start(); task.Wait(); }` runs a task that has not begun.
+                        if shape.core == Core::Thread && earlier.is_none() {
+                            let ends =
+                                effects.iter_mut().filter(|e| e.kind == EffectKind::Finishes);
+                            ends.for_each(|end| end.kind = EffectKind::Runs(Manner::Plain));
+                        }
+                        when_called(&effects)
                     });
                 }
                 // Two delegates of one local function are equal: `Changed += Handle; Changed -= Handle;`

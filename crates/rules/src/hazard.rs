@@ -182,7 +182,7 @@ impl History {
                 self.is_null = subject.rule != Rule::DisposedCapture;
             }
             Instruction::Leave => self.exit = Some(step.node),
-            _ if subject.rule == Rule::LoopCapture && (subject.is_counter() || !is_test) => {}
+            _ if subject.rule == Rule::LoopCapture && !is_test => {}
             _ if step.held().is_none_or(|cause| cause.site == step.site()) => {}
             ref instruction => {
                 let is_started = step.started().is_some();
@@ -269,7 +269,7 @@ pub(crate) fn is_watched(
             analysis.tree[FunctionId(function)].kind == FunctionKind::LocalFunction
                 || analysis.is_child_content(FunctionId(function)) && !is_counter
         }
-        Instruction::Call { .. } | Instruction::Store { .. } if analysis.is_test() => !is_counter,
+        Instruction::Call { .. } | Instruction::Store { .. } if analysis.is_test() => true,
         _ => !is_counter && analysis.pauses(host, node, Reach::Table),
     }
 }

@@ -1,5 +1,6 @@
 //! Checks files: each within its project, under its settings, less what is suppressed.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,6 +9,7 @@ use caplint_rules::{Checker, FileReport, Finding, Options, Rule, Skipped, Weight
 use caplint_syntax::SourceFile;
 use rayon::prelude::*;
 
+use crate::folders::Surroundings;
 use crate::problem::confine;
 use crate::settings::FileSettings;
 use crate::suppress::Suppressions;
@@ -64,6 +66,7 @@ impl Progress for () {}
 struct Target<'a> {
     path: &'a Path,
     settings: FileSettings,
+    surroundings: Arc<Surroundings>,
     source: Arc<SourceFile>,
 }
 
@@ -167,7 +170,10 @@ impl Workspace {
                 Ok(_) if settings.generated.is_none() && self.has_generated_header(path) => {
                     run.generated += 1
                 }
-                Ok(source) => targets.push(Target { path, settings, source }),
+                Ok(source) => {
+                    let surroundings = self.folders.around(path);
+                    targets.push(Target { path, settings, surroundings, source })
+                }
                 Err(problem) => self.problems.push(problem),
             }
         }
@@ -176,7 +182,7 @@ impl Workspace {
 }
 
 fn finish(mut report: FileReport, target: Target, overrides: &Overrides) -> CheckedFile {
-    let Target { path, settings: FileSettings { rules, .. }, source } = target;
+    let Target { path, settings: FileSettings { rules, .. }, surroundings, source } = target;
     let found = report.findings.len();
     let mut unused_suppressions = Vec::new();
     if !overrides.ignore_suppressions && (found > 0 || overrides.unused_suppressions) {
@@ -187,9 +193,13 @@ fn finish(mut report: FileReport, target: Target, overrides: &Overrides) -> Chec
         suppressions.silence(&mut report.findings);
     }
     let suppressed = found - report.findings.len();
+    let is_left_out = LazyCell::new(|| surroundings.leaves_out(path));
     let with_severity = |finding: Finding| {
         let severities = rules.get(&finding.rule)?;
         let severity = match finding.weight {
+            Weight::Warning if finding.rule == Rule::UncheckedCode && *is_left_out => {
+                severities.cosmetic
+            }
             Weight::Warning => severities.usual,
             Weight::Cosmetic => severities.cosmetic,
             Weight::Exempt => Severity::Suggestion,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::msbuild::Build;
 use crate::paths;
 
 /// The files that bear on the sources of one folder, from that folder and those above it.
@@ -27,6 +28,18 @@ impl Surroundings {
     /// findings however it was named.
     pub fn root(&self) -> Option<Arc<Path>> {
         self.repository.as_ref().or(self.solution_folder.as_ref()).cloned()
+    }
+
+    /// Whether the projects around a file all leave it out, as they do a template.
+    pub fn leaves_out(&self, file: &Path) -> bool {
+        let leaves_out = |project: &Arc<Path>| {
+            let build = Build::of_any_configuration(project, self.solution_folder.as_deref());
+            paths::has_extension(project, &["csproj"])
+                && build.is_ok_and(|build| build.leaves_out(file))
+        };
+        !paths::has_extension(file, &["csx"])
+            && self.project.as_ref().is_some_and(leaves_out)
+            && self.other_projects.iter().all(leaves_out)
     }
 
     fn enter(&mut self, folder: &Path) {

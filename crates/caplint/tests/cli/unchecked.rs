@@ -108,3 +108,13 @@ fn it_is_a_warning_like_any_other() {
     sandbox.write("caplint.toml", "exclude = [\"A.cs\"]\n");
     sandbox.run("check").assert(0, "1 file excluded");
 }
+
+#[test]
+fn a_file_that_its_project_leaves_out_fails_nothing() {
+    let project = r#"<Project Sdk="Microsoft.NET.Sdk"><ItemGroup><Compile Remove="Templates/**" /></ItemGroup></Project>"#;
+    let broken = before_loop("int a = ;");
+    let sandbox = Sandbox::with(&[("App.csproj", project), ("Templates/A.cs", &broken)]);
+    sandbox.run("check").assert(0, "1 finding");
+    sandbox.write("B.cs", &broken);
+    assert_eq!(sandbox.each("severity", ""), ["warning", "suggestion"]);
+}

@@ -6,7 +6,7 @@ use caplint_syntax::ast::*;
 
 use crate::context::Mention;
 use crate::hazard::Subject;
-use crate::mentions::{branch_around, literal};
+use crate::mentions::{branch_around, last_of, literal};
 
 fn changes<'a>(
     Subject { analysis, variable, .. }: Subject<'a>,
@@ -43,10 +43,22 @@ pub(super) fn any_winner_will_do(subject: Subject) -> bool {
     };
     // `if (status != 0) error = status;` keeps one of the matches, and no thread looks at it.
     let is_match = |change: &Mention| {
-        branch_around(analysis, change).is_some()
+        (branch_around(analysis, change).is_some() || is_past_guard(analysis, change))
             && variable
                 .within(analysis, change.function)
                 .all(|m| m.change == Change::Overwrite || is_empty_test(m))
+    };
+    // `if (folder == "") folder = FolderOf(file);` fills in a default, which is then used.
+    let is_default = |change: &Mention| {
+        let asks = |test: &Mention| {
+            let statement = analysis.bindings.statement(test.name).map(|id| &analysis.tree[id].kind);
+            let is_whole = |id| analysis.bindings.parent(test.name) == Some(id);
+            matches!(statement, Some(&Stmt::If { condition, then, .. })
+                if is_whole(condition) && Some(analysis.tree[then].span) == branch_around(analysis, change))
+                && is_empty_test(test)
+        };
+        let is_plain = analysis.resolver.type_of_variable(variable.id).is_some_and(|ty| ty.is_plain());
+        is_plain && value(change).is_some() && variable.within(analysis, change.function).any(asks)
     };
     // `catch (Exception e) { failure = e; }` wants one of the exceptions, whichever it is.
     let ty = || analysis.resolver.type_of_variable(variable.id);
@@ -56,7 +68,20 @@ pub(super) fn any_winner_will_do(subject: Subject) -> bool {
     changes(subject).all(is_same)
         || is_published
         || changes(subject).all(is_match)
+        || changes(subject).all(is_default)
         || ty().is_some_and(|ty| ty.name.contains("Exception"))
+}
+
+/// `if (!Fits(item)) return; found = item;` A call's result could still be a miss.
+fn is_past_guard(analysis: &Analysis, change: &Mention) -> bool {
+    let tree = analysis.tree;
+    let is_guard = |statement: &Statement| {
+        matches!(statement.kind, Stmt::If { then, .. } if matches!(tree[last_of(tree, then)].kind, Stmt::Return(_)))
+            && tree[change.function].span.contains(statement.span)
+            && statement.span.end <= tree[change.by].span.start
+    };
+    matches!(tree[change.by].kind, Expr::Assign { value, .. } if matches!(tree[value].kind, Expr::Name(..)))
+        && tree.statements.iter().any(is_guard)
 }
 
 /// Whether two values are one literal, or one name such as `Status.Failed` that is the same for every thread.

@@ -32,8 +32,10 @@ fn is_used_promptly(Subject { analysis, variable, closure, .. }: Subject) -> boo
         && uses.iter().rfind(is_read).is_some_and(|last| !(0..last.0).any(pauses))
 }
 
+/// For a `for` counter that is doubt enough only if the closure's trail is lost as well.
 pub(super) fn follows_opaque_call(subject: Subject, hazard: &Hazard) -> bool {
-    hazard.is_pending && hazard.before.has_opaque_call && !subject.is_counter()
+    let is_lost = hazard.cause.why.confidence == Confidence::Untraced;
+    hazard.is_pending && hazard.before.has_opaque_call && (is_lost || !subject.is_counter())
 }
 
 /// A test of laziness reads its counter early on purpose, or counts the runs of the query.

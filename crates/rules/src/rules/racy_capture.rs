@@ -112,10 +112,8 @@ fn report(subject: Subject, change: Change, site: Site, cause: &Cause) -> Report
     let Subject { analysis, variable, closure, .. } = subject;
     let (name, tree) = (variable.name, analysis.tree);
     let reads = || variable.mentions.iter().filter(|mention| mention.change == Change::None);
-    let is_afterwards = |read: &&Mention| {
-        read.function == analysis.bindings[variable.id].function
-            && tree[read.name].span.start >= tree[closure.function].span.end
-    };
+    let is_afterwards =
+        |read: &&Mention| tree[read.name].span.start >= tree[closure.function].span.end;
     let first = analysis.first_use(closure.function, variable.id);
     let result = reads().find(is_afterwards);
     let read = result.or_else(|| {
@@ -133,7 +131,7 @@ fn report(subject: Subject, change: Change, site: Site, cause: &Cause) -> Report
         Change::Update if is_arithmetic => format!(
             "take a `lock` around the update, or for a number use `Interlocked.Add(ref {name}, …)`"
         ),
-        _ if result.is_some() => format!(
+        _ if result.is_some() || reads().any(|read| read.name == first) => format!(
             "take one `lock` around both the test and the write of `{name}`, or collect a result from each closure and combine them afterwards"
         ),
         _ => {

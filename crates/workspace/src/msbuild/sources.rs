@@ -24,6 +24,14 @@ impl Build {
         (files, search.problems)
     }
 
+    /// Whether an SDK-style project is known not to compile a file in its folder.
+    pub fn leaves_out(&self, file: &Path) -> bool {
+        let list =
+            |folder: &Path| Vec::from_iter(file.starts_with(folder).then(|| file.to_owned()));
+        let (files, problems) = self.sources(list);
+        self.uses_sdk && problems.is_empty() && !files.iter().any(|own| own == file)
+    }
+
     /// What the SDK includes by itself.
     fn default_includes(&self, kind: ItemKind) -> &'static [&'static str] {
         let (switch, includes): (_, &[_]) = match kind {
