@@ -67,6 +67,8 @@ pub struct Step<'a> {
     pub node: NodeId,
     /// This is the step that makes the closure.
     pub is_first: bool,
+    /// It waits for a signal that the closure gives before its use of the variable.
+    pub waits_too_early: bool,
     /// What happens to the closure here. Stores are not listed, and a result is a returned value.
     pub events: SmallVec<[(EffectKind, Cause); 1]>,
     pub(crate) state: State,
@@ -217,7 +219,18 @@ impl State {
     }
 }
 
-impl Step<'_> {
+impl<'a> Step<'a> {
+    pub(crate) fn new(graph: &'a Graph, node: NodeId, state: State) -> Self {
+        Self {
+            graph,
+            node,
+            is_first: false,
+            waits_too_early: false,
+            events: SmallVec::new(),
+            state,
+        }
+    }
+
     pub fn instruction(&self) -> &Instruction {
         &self.graph[self.node].instruction
     }

@@ -111,8 +111,8 @@ impl Life<'_> {
         self.signals().is_some_and(|signals| !signals.0.is_empty())
     }
 
-    /// What the node covers of a closure that has escaped.
-    pub(crate) fn cover(&self, step: &Step) -> Cover {
+    /// What the node covers of a closure that has escaped. `None` if it waits for nothing of the closure's.
+    pub(crate) fn cover(&self, step: &Step) -> Option<Cover> {
         let is_wait = matches!(
             step.instruction(),
             Instruction::Call { .. }
@@ -122,17 +122,16 @@ impl Life<'_> {
         );
         match self.start {
             Start::Given(..) if is_wait && step.escaped().is_some() => {
-                self.cover_of_parameter(step)
+                self.may_wait_for_parameter(step).then_some(Cover::Maybe)
             }
             Start::Made(..) if is_wait && step.held().is_some() => {
-                let signals = self.signals().filter(|signals| !signals.0.is_empty());
-                signals.map_or(Cover::No, |signals| self.cover_by(signals, step))
+                self.cover_by(self.signals().filter(|signals| !signals.0.is_empty())?, step)
             }
-            _ => Cover::No,
+            _ => None,
         }
     }
 
-    fn cover_by(&self, signals: &Signals, step: &Step) -> Cover {
+    fn cover_by(&self, signals: &Signals, step: &Step) -> Option<Cover> {
         let (graph, callees) = (self.graph, self.callees);
         let paths = |slot| -> Vec<_> {
             graph.sources(slot).into_iter().map(|source| graph.path(source, callees)).collect()
@@ -180,12 +179,12 @@ impl Life<'_> {
             }
             _ => None,
         };
-        waits.max(other).unwrap_or(Cover::No)
+        waits.max(other)
     }
 
     /// A helper cannot see its parameter's code, but if it hands that on and then blocks, that is
     /// likely what it is waiting for.
-    fn cover_of_parameter(&self, step: &Step) -> Cover {
+    fn may_wait_for_parameter(&self, step: &Step) -> bool {
         let (graph, callees) = (self.graph, self.callees);
         let is_own = |slot| matches!(graph.path(slot, callees).root, root @ Slot::Variable(_) if !graph.is_shared(root));
         let waits = match step.instruction() {
@@ -209,7 +208,7 @@ impl Life<'_> {
             _ => self.waits(step.node, Reach::Table).next().is_some(),
         };
         let is_holder = |cause: &Cause| cause.site == step.site();
-        if waits && !step.escaped().is_some_and(is_holder) { Cover::Maybe } else { Cover::No }
+        waits && !step.escaped().is_some_and(is_holder)
     }
 
     fn waits(&self, node: NodeId, reach: Reach) -> impl Iterator<Item = Deed> {

@@ -11,8 +11,7 @@ impl<'a> Life<'a> {
         let node = if let Start::Made(node, _) = self.start { node } else { NodeId(0) };
         let (suspended, known) = (self.graph.flavor == Flavor::Iterator, self.graph.known_at(node));
         let state = State { suspended, known, ..State::default() };
-        let mut step =
-            Step { graph: self.graph, node, is_first: true, events: SmallVec::new(), state };
+        let mut step = Step { is_first: true, ..Step::new(self.graph, node, state) };
         let cause = Cause::at(step.site(), Why::certain(Hold::Passed));
         match self.start {
             Start::Made(_, seed) => {
@@ -36,8 +35,7 @@ impl<'a> Life<'a> {
             |slot: Option<Slot>| before.iter().filter(move |holder| Some(holder.slot) == slot);
         state.holders.retain(|holder| Some(holder.slot) != instruction.defines());
         state.suspended |= matches!(instruction, Instruction::Await { .. });
-        let mut step =
-            Step { graph: self.graph, node, is_first: false, events: SmallVec::new(), state };
+        let mut step = Step::new(self.graph, node, state);
         let site = step.site();
         let mut each = |slot, effects: &dyn Fn(Shape) -> Effects| {
             held(slot).for_each(|holder| self.apply(&mut step, holder, effects(holder.shape)));
@@ -173,9 +171,10 @@ impl<'a> Life<'a> {
             | Instruction::Exit => {}
         }
         match self.cover(&step) {
-            Cover::No => {}
-            Cover::Maybe => self.may_finish(&mut step),
-            Cover::Yes => self.finish(&mut step, Core::Signal, Confidence::Certain),
+            None => {}
+            Some(Cover::No) => step.waits_too_early = true,
+            Some(Cover::Maybe) => self.may_finish(&mut step),
+            Some(Cover::Yes) => self.finish(&mut step, Core::Signal, Confidence::Certain),
         }
         let races = self.restart(&step, earlier);
         step.events.extend(races.map(|cause| (EffectKind::Races, cause)));

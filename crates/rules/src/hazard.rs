@@ -101,12 +101,14 @@ pub(crate) fn find(
         return None;
     }
     // Reading the closure's signals is dear, and matters only if there is a hazard without them.
+    // They can show that what looked like a pause gives the closure no time.
     let found = search(subject, subject.life().doing(None), shortcuts, &mut is_event)
-        .filter(|found| context.shows(&found.1))?;
-    match subject.life() {
-        life if life.is_signalling() => search(subject, life, None, &mut is_event),
-        _ => Some(found),
-    }
+        .filter(|found| context.shows(&found.1) || found.0.before.has_paused)?;
+    let found = match subject.life() {
+        life if life.is_signalling() => search(subject, life, None, &mut is_event)?,
+        _ => found,
+    };
+    context.shows(&found.1).then_some(found)
 }
 
 fn search(
@@ -183,6 +185,7 @@ impl History {
             }
             Instruction::Leave => self.exit = Some(step.node),
             _ if subject.rule == Rule::LoopCapture && !is_test => {}
+            _ if step.waits_too_early => {}
             _ if step.held().is_none_or(|cause| cause.site == step.site()) => {}
             ref instruction => {
                 let is_started = step.started().is_some();
@@ -220,7 +223,9 @@ fn is_opaque(analysis: &Analysis, step: &Step) -> bool {
     let Some(at) = analysis.expression(step.site()) else { return false };
     match step.instruction() {
         Instruction::Call { .. } => {
-            matches!(analysis.tree[at].kind, Expr::Call { .. }) && !analysis.is_listed(at)
+            matches!(analysis.tree[at].kind, Expr::Call { .. })
+                && !analysis.is_listed(at)
+                && !disposes(analysis, step)
         }
         Instruction::Store { how: Storing::Replace, .. } => step.started().is_none(),
         _ => false,

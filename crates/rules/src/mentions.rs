@@ -68,7 +68,7 @@ pub(crate) fn is_polled(analysis: &Analysis, variable: &Captured, closure: Funct
 }
 
 /// The last statement of a block, or else the statement itself.
-pub(crate) pub(crate) fn last_of(tree: &Tree, id: StatementId) -> StatementId {
+pub(crate) fn last_of(tree: &Tree, id: StatementId) -> StatementId {
     match &tree[id].kind {
         Stmt::Block(statements) => statements.last().copied().unwrap_or(id),
         _ => id,

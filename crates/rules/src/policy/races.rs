@@ -51,13 +51,15 @@ pub(super) fn any_winner_will_do(subject: Subject) -> bool {
     // `if (folder == "") folder = FolderOf(file);` fills in a default, which is then used.
     let is_default = |change: &Mention| {
         let asks = |test: &Mention| {
-            let statement = analysis.bindings.statement(test.name).map(|id| &analysis.tree[id].kind);
+            let statement =
+                analysis.bindings.statement(test.name).map(|id| &analysis.tree[id].kind);
             let is_whole = |id| analysis.bindings.parent(test.name) == Some(id);
             matches!(statement, Some(&Stmt::If { condition, then, .. })
                 if is_whole(condition) && Some(analysis.tree[then].span) == branch_around(analysis, change))
                 && is_empty_test(test)
         };
-        let is_plain = analysis.resolver.type_of_variable(variable.id).is_some_and(|ty| ty.is_plain());
+        let is_plain =
+            analysis.resolver.type_of_variable(variable.id).is_some_and(|ty| ty.is_plain());
         is_plain && value(change).is_some() && variable.within(analysis, change.function).any(asks)
     };
     // `catch (Exception e) { failure = e; }` wants one of the exceptions, whichever it is.
@@ -114,8 +116,16 @@ fn is_same_constant(analysis: &Analysis, change: &Mention, a: ExprId, b: ExprId)
 /// `results[i] = …`
 pub(super) fn writes_own_slot(subject: Subject) -> bool {
     let Subject { analysis, variable, .. } = subject;
+    let is_fixed = |mention: &Mention| {
+        let mut is_fixed = false;
+        if let Some(element) = analysis.bindings.parent(mention.name) {
+            analysis.tree[element].kind.operands(|id| is_fixed |= literal(analysis, id).is_some());
+        }
+        is_fixed
+    };
     let is_element = |mention: &Mention| {
         mention.change == Change::Contents
+            && !is_fixed(mention)
             && matches!(analysis.tree[mention.by].kind, Expr::Assign { .. } | Expr::Step { .. })
     };
     changes(subject).all(is_element)
