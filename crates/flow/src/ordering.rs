@@ -139,9 +139,11 @@ impl Life<'_> {
         let signals_late = signals.late().next().is_some();
         let reach = if signals_late { Reach::Code } else { Reach::Table };
         // Two paths can lead to one object. But where both are deep inside other methods, as in two
-        // calls of `client.SendAsync`, each is that method's own affair.
+        // calls of `client.SendAsync`, each is that method's own affair. So is a wait in the method
+        // that takes the closure, whose summary has told what it covers.
+        let takes_it = step.held().is_some_and(|cause| cause.site == step.site());
         let may_meet = || {
-            signals.late().any(|signal| signal.is_direct)
+            !takes_it && signals.late().any(|signal| signal.is_direct)
                 || signals_late && self.waits(step.node, Reach::Table).next().is_some()
         };
         let of_wait = |deed: Deed| {

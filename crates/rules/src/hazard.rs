@@ -177,21 +177,22 @@ impl History {
         let (analysis, closure) = (subject.analysis, subject.closure);
         let (at, variable) =
             (analysis.expression(step.site()), Slot::Variable(subject.variable.id.0));
-        let pauses = || analysis.pauses(closure.host, step.node, Reach::Table);
+        let pauses =
+            || !step.waits_too_early && analysis.pauses(closure.host, step.node, Reach::Table);
         self.has_run |= step.ran().is_some() && !analysis.advances(step.site());
         match *step.instruction() {
             Instruction::AssumeEmpty(slot) if slot == variable => {
                 self.is_null = subject.rule != Rule::DisposedCapture;
             }
             Instruction::Leave => self.exit = Some(step.node),
-            _ if subject.rule == Rule::LoopCapture && !is_test => {}
-            _ if step.waits_too_early => {}
+            _ if subject.rule == Rule::LoopCapture && (subject.is_counter() || !is_test) => {}
             _ if step.held().is_none_or(|cause| cause.site == step.site()) => {}
             ref instruction => {
                 let is_started = step.started().is_some();
                 self.has_paused |= is_started && pauses();
                 self.has_timed_out |= is_started && at.is_some_and(|id| analysis.is_timeout(id));
-                self.has_opaque_call |= is_test && (is_opaque(analysis, step) || pauses());
+                self.has_opaque_call |=
+                    is_test && (!step.waits_too_early && is_opaque(analysis, step) || pauses());
                 self.has_stopped |= matches!(instruction, Instruction::Access(slot, Access::Call) if *slot == variable)
                     && at
                         .and_then(|id| analysis.name_of(id))
@@ -274,7 +275,7 @@ pub(crate) fn is_watched(
             analysis.tree[FunctionId(function)].kind == FunctionKind::LocalFunction
                 || analysis.is_child_content(FunctionId(function)) && !is_counter
         }
-        Instruction::Call { .. } | Instruction::Store { .. } if analysis.is_test() => true,
+        Instruction::Call { .. } | Instruction::Store { .. } if analysis.is_test() => !is_counter,
         _ => !is_counter && analysis.pauses(host, node, Reach::Table),
     }
 }

@@ -82,6 +82,8 @@ pub const EXEMPTIONS: &[Exemption] = exemptions! {
 
     "given-time", &[ModifiedCapture, DisposedCapture], POSSIBLE, Path(waits::is_given_time),
         "the closure uses the variable as soon as it starts, and the method lets time pass first";
+    "awaited-reply", &[LoopCapture], POSSIBLE, Path(waits::is_lost_and_awaited),
+        "the closure's trail is lost, and the loop blocks or expects a result before it goes on";
     "stopped-first", &[DisposedCapture], POSSIBLE, Path(|_, hazard| hazard.is_pending && hazard.before.has_stopped),
         "the method tells the object to stop before it disposes it, which may end the closure's work";
     "opaque-call", &[LoopCapture, ModifiedCapture, DisposedCapture], POSSIBLE, Path(waits::follows_opaque_call),

@@ -32,10 +32,24 @@ fn is_used_promptly(Subject { analysis, variable, closure, .. }: Subject) -> boo
         && uses.iter().rfind(is_read).is_some_and(|last| !(0..last.0).any(pauses))
 }
 
-/// For a `for` counter that is doubt enough only if the closure's trail is lost as well.
+/// `actor.Tell(new Update(() => i)); ExpectReply();`
+pub(super) fn is_lost_and_awaited(subject: Subject, hazard: &Hazard) -> bool {
+    let (analysis, closure, graph) = (subject.analysis, subject.closure, subject.graph());
+    let asserts = |id: NodeId| {
+        let name = analysis.expression(graph[id].site).and_then(|call| analysis.name_of(call));
+        name.is_some_and(|name| Evidence::of_name(name).suggests_asserting())
+    };
+    let blocks = |id: NodeId| {
+        matches!(graph[id].instruction, Instruction::Call { .. })
+            && graph[id].site != hazard.cause.site
+            && (asserts(id) || analysis.pauses(closure.host, id, Reach::Code))
+    };
+    hazard.cause.why.confidence == Confidence::Untraced
+        && graph.reaches(closure.node, blocks, |id| id >= hazard.event)
+}
+
 pub(super) fn follows_opaque_call(subject: Subject, hazard: &Hazard) -> bool {
-    let is_lost = hazard.cause.why.confidence == Confidence::Untraced;
-    hazard.is_pending && hazard.before.has_opaque_call && (is_lost || !subject.is_counter())
+    hazard.is_pending && hazard.before.has_opaque_call && !subject.is_counter()
 }
 
 /// A test of laziness reads its counter early on purpose, or counts the runs of the query.
