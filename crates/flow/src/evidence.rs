@@ -225,7 +225,7 @@ impl<'a> Evidence<'a> {
     }
 
     pub fn suggests_asserting(&self) -> bool {
-        self.name.contains("Assert") || self.starts_with(&["Should"])
+        self.name.contains("Assert") || self.starts_with(&["Should", "Expect"])
     }
 }
 
