@@ -210,3 +210,32 @@ class Exemptions
         Task.Run(() => stream.ReadByte()); // expect CAP003 stream
     }
 }
+
+class AnyWinners
+{
+    string MatchPastAGuard(string[] names)
+    {
+        string match = null;
+        System.Threading.Tasks.Parallel.ForEach(names, name => { if (name.Length < 3) return; match = name; });
+        return match;
+    }
+
+    string MissPastAGuard(string[] names)
+    {
+        string match = null;
+        System.Threading.Tasks.Parallel.ForEach(names, name => { if (name == null) return; match = Find(name); }); // expect CAP004 match
+        return match;
+    }
+
+    void FillsInADefault(string[] names, string folder)
+    {
+        System.Threading.Tasks.Parallel.ForEach(names, name => { if (folder == "") folder = Find(name); Find(folder); });
+    }
+
+    void SharesOneSlot(int[] numbers, System.Collections.Generic.List<int> sums)
+    {
+        System.Threading.Tasks.Parallel.ForEach(numbers, number => { sums[0] += number; }); // expect CAP004 sums
+    }
+
+    static string Find(string name) => name.Length > 3 ? name : null;
+}

@@ -198,3 +198,23 @@ class Ordering
         Describe(Task.Run(() => stream.WriteByte(1))); // expect CAP003 stream
     }
 }
+
+class EarlySignals
+{
+    void WaitsOnlyForTheStart(System.IO.Stream source)
+    {
+        var begun = new System.Threading.ManualResetEventSlim();
+        using var copy = new System.IO.MemoryStream();
+        System.Threading.Tasks.Task.Run(() => { begun.Set(); source.CopyTo(copy); }); // expect CAP003 copy
+        begun.Wait();
+    }
+
+    void StartsColdTasksFromAnotherClosure()
+    {
+        var cold = new System.Threading.Tasks.Task[3];
+        for (int slot = 0; slot < 3; slot++)
+            cold[slot] = new System.Threading.Tasks.Task(() => System.Console.Write(slot)); // expect CAP001 slot
+        System.Action first = () => { cold[0].Start(); cold[0].Wait(); };
+        first();
+    }
+}

@@ -94,6 +94,14 @@ impl Life<'_> {
             Instruction::Load { from: Slot::This, .. } if self.callees.is_static(node.site) => {
                 add(Slot::World, shape, certain)
             }
+            // What goes into `channel.Writer` is in the channel.
+            Instruction::Load { from, name: Some(name), .. }
+                if *from != Slot::This
+                    && shape.outer() == Some(Layer::Item)
+                    && Table::bundled().facts_by_name(name).has(Fact::Views) =>
+            {
+                add(*from, shape, certain)
+            }
             Instruction::Load { from, name: Some(name), .. } => {
                 add(*from, shape.wrap(Layer::Field(Field::named(name))), certain)
             }

@@ -224,6 +224,10 @@ impl Behaviour {
             Self::Prepares if is_given => only(Result(Core::Thread.into()).because(Hold::Stored)),
             Self::Holds | Self::Keeps => passed(shape),
             Self::Begins if shape.is(Core::Thread) => only(Starts.because(Hold::Threaded)),
+            // `client.Subscribe(handler); client.Start();`
+            Self::Begins if role == Role::Receiver && shape.is(Core::Object) => {
+                only(Stored(Place::World, shape).because(Hold::Stored).at_most(Confidence::Likely))
+            }
             Self::Starts
             | Self::StartsWrapped
             | Self::Queues
