@@ -3,7 +3,7 @@
 use caplint_analysis::{Analysis, Closure};
 use caplint_flow::*;
 use caplint_semantic::{Callee, VariableId, VariableKind};
-use caplint_syntax::ast::{Expr, FunctionId, FunctionKind};
+use caplint_syntax::ast::{Assignment, Expr, ExprId, FunctionId, FunctionKind};
 use rustc_hash::FxHashSet;
 
 use crate::Rule;
@@ -124,6 +124,11 @@ fn search(
         match (step.instruction(), event) {
             // The closure keeps the old variable, which nothing can change any more.
             (&Instruction::Access(slot, Access::Declare), None) if slot == variable => {
+                return Next::Prune;
+            }
+            (Instruction::Store { how: Storing::Subscribe, .. }, None)
+                if is_disposal && is_own_handler(subject, step) =>
+            {
                 return Next::Prune;
             }
             // The closure goes on with the new object.
@@ -251,6 +256,27 @@ fn has_moved_on(subject: Subject, step: &Step) -> bool {
                 || step.node > closure.node && loops_back()
         }
     }
+}
+
+/// `control.Click += handler;`, where `handler` is only ever subscribed or unsubscribed. Disposing
+/// `control` lets go of it, whatever is called in between.
+fn is_own_handler(Subject { analysis, variable, .. }: Subject, step: &Step) -> bool {
+    let own = Slot::Variable(variable.id.0);
+    let is_subscription = |name: ExprId| {
+        let parent = analysis.bindings.parent(name).map(|id| &analysis.tree[id].kind);
+        matches!(parent, Some(Expr::Assign { operator, .. }) if *operator != Assignment::Plain)
+    };
+    let is_spent = |slot| match slot {
+        Slot::Variable(id) => {
+            let local = &analysis.bindings[VariableId(id)];
+            let mut uses = local.uses.iter().map(|mention| mention.expression);
+            uses.all(|name| name == local.declaration || is_subscription(name))
+        }
+        _ => matches!(slot, Slot::Temporary(_) | Slot::World),
+    };
+    step.started().is_none()
+        && step.holders().any(|(slot, shape, _)| slot == own && shape.is_object())
+        && step.holders().all(|(slot, ..)| slot == own || is_spent(slot))
 }
 
 fn disposes(analysis: &Analysis, step: &Step) -> bool {

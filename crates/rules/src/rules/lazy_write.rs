@@ -21,6 +21,7 @@ pub(super) fn check(context: &mut Context, variable: &Captured) {
             let mut own = variable.within(analysis, closure.function);
             if let Some(write) = own.find(|mention| mention.change.is_write())
                 && !context.rules_out(subject)
+                && is_in_query(subject)
                 && let Some((fault, hazard)) = find(subject, write)
             {
                 context.report(
@@ -47,6 +48,16 @@ enum Progress {
     /// An unknown callee has had the query, or the variable has been set afresh since it ran.
     Unclear,
     Run,
+}
+
+/// Most closures are in none, and that is cheap to see.
+fn is_in_query(subject: Subject) -> bool {
+    let mut found = false;
+    subject.life().doing(None).outside_objects().search((), |step, ()| {
+        found = step.holders().any(|(_, shape, _)| shape.is(Core::Query));
+        if found { Next::Stop } else { Next::Continue(()) }
+    });
+    found
 }
 
 fn find(subject: Subject, write: &Mention) -> Option<(Fault, Hazard)> {
