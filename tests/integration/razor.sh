@@ -11,7 +11,7 @@ for case in "$root"/tests/cases/razor/*.razor; do
 done
 
 expect 0 'Build succeeded' dotnet build --disable-build-servers
-expect 1 'Repaired [0-9]+ findings' "$CAPLINT" check --fix
+expect 1 'Repaired [0-9]+ findings' "$CAPLINT" check --fix --unsafe-fixes
 expect 0 'Build succeeded' dotnet build --disable-build-servers
 # Only the finding whose own tag changes the variable is left.
 expect 1 'Checked [0-9]+ files: 1 finding\.' "$CAPLINT" check --select CAP001,CAP002

@@ -158,3 +158,27 @@ class Values
         return Expression.Lambda<Func<int, bool>>(body, x);
     }
 }
+
+class Alarm
+{
+    System.Action ring;
+    public Alarm(int hour, System.Action ring) : this(new[] { hour }.AsEnumerable().GetEnumerator(), ring) { }
+    public Alarm(System.Collections.Generic.IEnumerable<int> hours, System.Action ring) : this(hours.GetEnumerator(), ring) { }
+    public Alarm(System.Collections.Generic.IEnumerator<int> hours, System.Action ring) { this.ring = ring; }
+
+    static System.Collections.Generic.List<Alarm> all = new();
+
+    static void ThroughChainedConstructors()
+    {
+        for (int hour = 0; hour < 3; hour++)
+            all.Add(new Alarm(hour, () => System.Console.Write(hour))); // expect CAP001 hour
+    }
+
+    static void InAMenuThatIsDroppedDown(UnityEngine.Rect place)
+    {
+        var menu = new UnityEditor.GenericMenu();
+        for (int item = 0; item < 3; item++)
+            menu.AddItem(null, false, () => System.Console.Write(item)); // expect CAP001 item
+        menu.DropDown(place);
+    }
+}

@@ -144,7 +144,8 @@ impl Life<'_> {
         let takes_it = step.held().is_some_and(|cause| cause.site == step.site());
         let may_meet = || {
             !takes_it && signals.late().any(|signal| signal.is_direct)
-                || signals_late && self.waits(step.node, Reach::Table).next().is_some()
+                || signals.late().any(|signal| signal.path.root != Slot::World)
+                    && self.waits(step.node, Reach::Table).next().is_some()
         };
         let of_wait = |deed: Deed| {
             let mut waited = paths(deed.slot);
