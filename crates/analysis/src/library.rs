@@ -162,12 +162,8 @@ impl Analysis<'_> {
     /// `search => search.AddFilter("name", filter => filter.Term(n))`: the call and the lambda that it is
     /// given are both chains of calls on a lambda's own parameter.
     fn is_nested_builder(&self, call: ExprId, lambda: FunctionId) -> bool {
-        let inner = |&id: &ExprId| match self.tree[id].kind {
-            Expr::Member { target: inner, .. } | Expr::Call { callee: inner, .. } => Some(inner),
-            _ => None,
-        };
         let builder = |chain: ExprId| {
-            let root = std::iter::successors(Some(chain), inner).last()?;
+            let root = self.tree.chain(chain).last()?;
             let root = &self.bindings[self.bindings.variable(root)?];
             let is_chain = matches!(self.tree[chain].kind, Expr::Call { .. });
             (is_chain && matches!(root.kind, VariableKind::Parameter(_))).then_some(root.function)

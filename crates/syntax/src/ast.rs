@@ -19,6 +19,14 @@ pub struct Tree {
 }
 
 impl Tree {
+    /// An expression, then what it is a member or a call of: `a.B()`, `a.B`, `a`.
+    pub fn chain(&self, id: ExprId) -> impl Iterator<Item = ExprId> {
+        std::iter::successors(Some(id), |&id| match self[id].kind {
+            Expr::Member { target: inner, .. } | Expr::Call { callee: inner, .. } => Some(inner),
+            _ => None,
+        })
+    }
+
     /// Whether an [`Expr::Declare`] has a type that ends in `?`.
     pub fn is_nullable(&self, declaration: ExprId) -> bool {
         self.nullable.binary_search(&declaration).is_ok()

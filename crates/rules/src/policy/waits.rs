@@ -55,13 +55,8 @@ pub(super) fn follows_opaque_call(subject: Subject, hazard: &Hazard) -> bool {
 /// A test of laziness reads its counter early on purpose, or counts the runs of the query.
 pub(super) fn is_asserted(subject: Subject, hazard: &Hazard) -> bool {
     let Subject { analysis, variable, .. } = subject;
-    let inner = |&id: &ExprId| match analysis.tree[id].kind {
-        Expr::Member { target: inner, .. } | Expr::Call { callee: inner, .. } => Some(inner),
-        _ => None,
-    };
     let is_assertion = |id: ExprId| {
-        let mut names =
-            std::iter::successors(Some(id), inner).take(16).filter_map(|id| analysis.name_of(id));
+        let mut names = analysis.tree.chain(id).take(16).filter_map(|id| analysis.name_of(id));
         matches!(analysis.tree[id].kind, Expr::Call { .. })
             && names.any(|name| Evidence::of_name(name).suggests_asserting())
     };
